@@ -1,0 +1,1 @@
+"""Guardian: the Django project, and the library that needs no Django."""

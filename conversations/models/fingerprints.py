@@ -1,0 +1,28 @@
+from django.db import models
+
+__all__ = ["Fingerprint"]
+
+
+class Fingerprint(models.Model):
+    """A keyed digest of text that was removed. It holds no text, and it outlives erasure."""
+
+    class Kind(models.IntegerChoices):
+        WORDING = 1, "A whole text that a message once had"
+        PASSAGE = 2, "A sample of such a text"
+        TURN = 3, "An erased turn"
+        EXTERNAL_ID = 4, "An erased turn's external id"
+        CHAIN = 5, "An erased import's transcript up to a turn"
+
+    bot = models.ForeignKey("Bot", models.CASCADE, related_name="fingerprints", db_index=False)
+    kind = models.PositiveSmallIntegerField(choices=Kind)
+    digest = models.BigIntegerField()
+    # A digest of the thread's key. Short texts count only within their own thread.
+    scope = models.BigIntegerField()
+    # Null once the message is erased.
+    message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="fingerprints")
+
+    class Meta:
+        indexes = [models.Index(fields=["bot", "digest", "scope"], name="fingerprint_digest")]
+
+    def __str__(self) -> str:
+        return f"fingerprint {self.digest:x}"

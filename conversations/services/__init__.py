@@ -1,0 +1,1 @@
+"""Every write. Views, the API, the admin, tasks and commands all call these."""

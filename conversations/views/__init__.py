@@ -1,0 +1,1 @@
+"""The pages. Each module holds one group of pages and their URLs."""

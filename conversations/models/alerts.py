@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from .fields import SecretField
+from .leases import Leased
 
 __all__ = ["Alert", "Mute", "Outbox"]
 
@@ -137,7 +138,7 @@ class Mute(models.Model):
         return self.bot_id in (None, alert.bot_id) and self.thread_id in (None, alert.thread_id)
 
 
-class Outbox(models.Model):
+class Outbox(Leased):
     """The one row that says how mail is doing. It is apart from the settings, which a form saves whole."""
 
     error = models.TextField(blank=True)

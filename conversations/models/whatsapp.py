@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from .fields import SecretField
+from .leases import Leased
 from .validators import validate_api_url
 
 __all__ = ["Chunk", "Inbound"]
@@ -75,7 +76,7 @@ class TwilioSettings(models.Model):
         return bool(self.twilio_account_sid and self.twilio_auth_token)
 
 
-class Inbound(models.Model):
+class Inbound(Leased):
     """A message that Twilio's webhook brought, and how far its answer has got."""
 
     class Outcome(models.TextChoices):

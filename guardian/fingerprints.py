@@ -7,13 +7,13 @@ import re
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
-from zlib import crc32
 
 NOT_A_LETTER = re.compile(r"[\W_]+")
-SHINGLE_LETTERS = 32
-SHINGLES_PER_SAMPLE = 32
-# Two texts that share this many letters in a row always share a sample.
-PASSAGE_LETTERS = SHINGLE_LETTERS + SHINGLES_PER_SAMPLE - 1
+BLOCK = 32
+# The shortest stretch that is sure to hold a whole block.
+PASSAGE_LETTERS = 2 * BLOCK - 1
+# Room for what a channel adds around a chunk, such as "(2/8)" or the bot's name.
+DECORATION_LETTERS = 12
 
 
 def digest(key: bytes, *parts: str) -> int:
@@ -38,13 +38,22 @@ def wording_digest(key: bytes, text: str) -> int:
 
 
 def passage_digests(key: bytes, text: str) -> set[int]:
-    """Sample a text by winnowing: the same stretch gives the same samples wherever a chunk begins."""
+    """What is stored of a text: its letters, block by block."""
     plain = letters(text)
-    shingles = [plain[start : start + SHINGLE_LETTERS] for start in range(len(plain) - SHINGLE_LETTERS + 1)]
-    ranks = list(map(crc32, map(str.encode, shingles)))
-    chosen, start = set(), 0
-    while start + SHINGLES_PER_SAMPLE <= len(ranks):
-        lowest = ranks.index(min(ranks[start : start + SHINGLES_PER_SAMPLE]), start)
-        chosen.add(shingles[lowest])
-        start = lowest + 1
-    return {digest(key, shingle) for shingle in chosen}
+    return {digest(key, plain[start : start + BLOCK]) for start in range(0, len(plain) - BLOCK + 1, BLOCK)}
+
+
+def probes(key: bytes, text: str) -> list[set[int]]:
+    """What is looked up for a text: its start, middle and end, each at every offset that a stored block could have.
+
+    If that stretch occurs in a stored text, its set holds one of that text's passage digests.
+    """
+    plain = letters(text)
+    last = len(plain) - PASSAGE_LETTERS
+    if last < 0:
+        return []
+    margin = min(DECORATION_LETTERS, last // 2)
+    return [
+        {digest(key, plain[offset : offset + BLOCK]) for offset in range(start, start + BLOCK)}
+        for start in (margin, last // 2, last - margin)
+    ]

@@ -4,6 +4,7 @@ from hypothesis import settings as hypothesis
 from conversations.models import Bot, Source, Thread
 from conversations.queries.installation import forget_installation
 from conversations.services.bots import create_bot
+from tests.model_server import ModelServer
 
 hypothesis.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.load_profile("quick")
@@ -38,3 +39,10 @@ def owner_client(client, owner):
     """Django's test client, logged in as the owner."""
     client.force_login(owner)
     return client
+
+
+@pytest.fixture
+def model():
+    server = ModelServer()
+    yield server
+    server.stop()

@@ -1,6 +1,10 @@
 import os
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guardian.settings")
-application = get_asgi_application()
+django.setup(set_prefix=False)
+
+from guardian.pages import PageHandler  # noqa: E402
+
+application = PageHandler()

@@ -1,5 +1,5 @@
 """Celery tasks. Each is a nudge: it loads pending work from the database and calls a service."""
 
-from . import alerts, budgets, judging, rescans, retention, screening, uploads, whatsapp
+from . import alerts, budgets, judging, rescans, retention, screening, sweep, uploads, whatsapp
 
-__all__ = ["alerts", "budgets", "judging", "rescans", "retention", "screening", "uploads", "whatsapp"]
+__all__ = ["alerts", "budgets", "judging", "rescans", "retention", "screening", "sweep", "uploads", "whatsapp"]

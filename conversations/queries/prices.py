@@ -1,0 +1,87 @@
+"""What a call costs where its provider does not say. Nothing here uses the network."""
+
+import functools
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+from conversations.models import Price, Spend
+from conversations.queries.installation import FRESH_SECONDS
+from guardian.runs.money import dollars
+from guardian.usage import Usage
+
+Pricing = Callable[[Usage], Decimal]
+MILLION = 10**6
+
+
+def pricing(url: str, model: str) -> Pricing | None:
+    """The provider's listed price, or else the owner's, or else the list price of a model of that name."""
+    return _listed(model, url) or _entered(_period()).get(model.lower()) or _listed(model, None)
+
+
+def usual_pricing(bot_id: int, model: str) -> Pricing | None:
+    """What an unlisted model has lately cost per token, if its provider reports costs. Good for reserving only."""
+    rate = _usual_rates(_period()).get((bot_id, model))
+    return (lambda usage: rate * (usage.input_tokens + usage.output_tokens)) if rate else None
+
+
+def load_price_list() -> None:
+    """Spend the half second that the list takes to import now, instead of within the first call."""
+    _listed("gpt-4o", None)
+
+
+@receiver([post_save, post_delete], sender=Price)
+def forget_prices(**_: object) -> None:
+    _entered.cache_clear()
+    forget_usual_rates()
+
+
+def forget_usual_rates() -> None:
+    _usual_rates.cache_clear()
+
+
+def _period() -> int:
+    return int(time.monotonic() / FRESH_SECONDS)
+
+
+@functools.lru_cache(maxsize=1024)
+def _listed(model: str, url: str | None) -> Pricing | None:
+    import genai_prices  # Slow, and most commands never need it.
+
+    # Under this provider's name, the list reads a gateway's "openai/gpt-4o" as well as a bare "gpt-4o".
+    gateway = "litellm" if url is None else None
+    try:
+        _, listed = genai_prices.data_snapshot.get_snapshot().find_provider_model(model, None, gateway, url)
+    except LookupError:
+        return None
+
+    def price(usage: Usage) -> Decimal:
+        counts = genai_prices.Usage(
+            input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cache_read_tokens=usage.cached_tokens
+        )
+        return listed.get_prices(timezone.now()).calc_price(counts)["total_price"]
+
+    return price
+
+
+@functools.lru_cache(maxsize=1)
+def _entered(period: int) -> dict[str, Pricing]:
+    return {price.model.lower(): functools.partial(_at, price) for price in Price.objects.all()}
+
+
+def _at(price: Price, usage: Usage) -> Decimal:
+    return (price.input * usage.input_tokens + price.output * usage.output_tokens) / MILLION
+
+
+@functools.lru_cache(maxsize=1)
+def _usual_rates(period: int) -> dict[tuple[int | None, str], Decimal]:
+    recent = Spend.objects.filter(day__gte=timezone.now().date() - timedelta(days=7), nanodollars__gt=0)
+    return {
+        (spend.bot_id, spend.model): dollars(spend.nanodollars) / max(spend.tokens - spend.unpriced_tokens, 1)
+        for spend in recent.order_by("day")
+    }

@@ -1,0 +1,91 @@
+"""Which run a call belongs to, and stopping one."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from conversations.models import Alert, Attempt, Bot, Run, Thread
+from conversations.queries.runs import why_stopped
+from conversations.services.alerts import record_alert
+from guardian.fingerprints import digest
+from guardian.runs import Stop
+from guardian.runs.history import Turn, count_results, split_at_prompt, tool_rounds
+from guardian.runs.limits import LONGEST_CYCLE
+from guardian.text import storable
+
+# No person reads a reply and types the same turn again this fast.
+SCRIPTED_WITHIN = timedelta(seconds=2)
+
+
+def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime) -> Run:
+    """The attempt's run, locked and brought up to date with the request. A new run without a key is unsaved."""
+    thread, bot = attempt.thread, attempt.thread.bot
+    runs = Run.objects.select_for_update(no_key=True)
+    if attempt.number > 1 and (run := runs.filter(attempts__exchange=attempt.exchange).first()):
+        return run
+    text, since = split_at_prompt(messages)
+    prompt, results = digest(bot.digest_key, text), count_results(since)
+    if key:
+        run, _ = runs.get_or_create(bot=bot, key=storable(key[: Run.KEY_CHARS]))
+        if not run.steps:
+            run.started_at = now
+    elif (run := _latest(thread)) and _carries_on(run, prompt, results, now):
+        run.scripted |= not results and run.results_due
+    else:
+        # A loop that Guardian meets midway, or cannot tie to its thread, is as far along as its history shows.
+        run = Run(bot=bot, thread=thread, steps=results, trail=_digests(bot, tool_rounds(since, _trail_length(bot))))
+    if run.prompt_digest not in (None, prompt) and not tool_rounds(messages, 1):
+        run.trail = []
+    if run.results_due:
+        run.trail = [*run.trail, *_digests(bot, tool_rounds(messages, 1))][-_trail_length(bot) :]
+    run.prompt_digest, run.results_due = prompt, False
+    return run
+
+
+def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
+    run.stopped_by, run.stopped_at, run.stopped_after = stop.value, timezone.now(), run.steps
+    run.observed, run.listed = observed, True
+    run.save()
+    if stop != Stop.OWNER:
+        summary = f"{'A run would have been' if observed else 'A run was'} stopped. {why_stopped(run)}"
+        record_alert(Alert.Kind.RUN_STOPPED, bot=run.bot, run=run, summary=summary, once=f"run_stopped:{run.pk}")
+
+
+@transaction.atomic
+def stop_run(run_id: int) -> Run:
+    """Refuse the run's further calls, also in observe mode: the owner asked for it."""
+    run = Run.objects.select_for_update(no_key=True).get(pk=run_id)
+    if not run.halted:
+        note_stop(run, Stop.OWNER)
+    return run
+
+
+def set_paused(bot: Bot, paused: bool) -> None:
+    bot.paused = paused
+    bot.save(update_fields=["paused"])
+
+
+def _latest(thread: Thread) -> Run | None:
+    # Every call asks this, and building the query would take longer than running it.
+    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+    latest = f"SELECT * FROM {Run._meta.db_table} WHERE thread_id = %s ORDER BY id DESC LIMIT 1 {lock}"
+    return next(iter(Run.objects.raw(latest, [thread.pk])), None)
+
+
+def _carries_on(run: Run, prompt: int, results: int, now: datetime) -> bool:
+    if run.prompt_digest != prompt:
+        return False
+    # A script does not get out of a stop by waiting.
+    if results or (run.halted and run.scripted):
+        return True
+    return run.replied_at is not None and now - run.replied_at <= SCRIPTED_WITHIN
+
+
+def _trail_length(bot: Bot) -> int:
+    return LONGEST_CYCLE * (bot.stuck_after or 1)
+
+
+def _digests(bot: Bot, rounds: list[str]) -> list[int]:
+    return [digest(bot.digest_key, tool_round) for tool_round in rounds]

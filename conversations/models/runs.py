@@ -104,7 +104,7 @@ class Run(RunLimits):
         indexes = [
             models.Index(fields=["thread", "id"], name="run_of_thread"),
             models.Index(fields=["id"], condition=LISTED, name="run_recent"),
-            models.Index(fields=["bot", "id"], name="run_by_bot"),
+            models.Index(fields=["bot", "id"], condition=LISTED, name="run_by_bot"),
             models.Index(fields=["stopped_by", "answered", "id"], condition=LISTED, name="run_by_reason"),
             models.Index(fields=["live_until"], condition=LISTED, name="run_live"),
         ]
@@ -130,6 +130,11 @@ class Run(RunLimits):
     @property
     def priced_cost(self) -> Decimal:
         return dollars(self.nanodollars)
+
+    @property
+    def cost(self) -> Decimal | None:
+        """None if the price of any call is unknown."""
+        return None if self.unpriced else self.priced_cost
 
     def seconds_at(self, now: datetime) -> float:
         """The time that counts against the time-out."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Alert, Attempt, Bot, Run, Thread
@@ -51,20 +51,6 @@ def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
     if stop != Stop.OWNER:
         summary = f"{'A run would have been' if observed else 'A run was'} stopped. {why_stopped(run)}"
         record_alert(Alert.Kind.RUN_STOPPED, bot=run.bot, run=run, summary=summary, once=f"run_stopped:{run.pk}")
-
-
-@transaction.atomic
-def stop_run(run_id: int) -> Run:
-    """Refuse the run's further calls, also in observe mode: the owner asked for it."""
-    run = Run.objects.select_for_update(no_key=True).get(pk=run_id)
-    if not run.halted:
-        note_stop(run, Stop.OWNER)
-    return run
-
-
-def set_paused(bot: Bot, paused: bool) -> None:
-    bot.paused = paused
-    bot.save(update_fields=["paused"])
 
 
 def _latest(thread: Thread) -> Run | None:

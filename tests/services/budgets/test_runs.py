@@ -5,7 +5,7 @@ from django.db.models import F
 
 from conversations.models import Alert, Run, Source, Thread
 from conversations.services import budgets
-from conversations.services.budgets.runs import set_paused, stop_run
+from conversations.services.budgets.controls import set_paused, stop_run
 from guardian.refusals import Refusal
 from guardian.usage import Usage
 from tests.agents import TASK, begin, configure, finish, step, tool_loop, tool_round

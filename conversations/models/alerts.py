@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urlencode
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, validate_email
@@ -85,7 +86,7 @@ class Alert(models.Model):
         SPEND_WARNING = "spend_warning", "Spend reached 80% of a cap"
         SPEND_CAP = "spend_cap", "Spend reached a cap"
         CHATTER = "chatter", "A WhatsApp thread hit its rate limit"
-        UNANSWERED = "unanswered", "A WhatsApp message went unanswered"
+        WHATSAPP_FAILED = "whatsapp_failed", "A WhatsApp reply failed"
 
     class State(models.TextChoices):
         WAITING = "waiting", "Waiting to be emailed"
@@ -121,6 +122,20 @@ class Alert(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    def get_absolute_url(self) -> str:
+        """The page on which the owner can act on it."""
+        if self.run_id:
+            return f"/runs/{self.run_id}/"
+        if self.is_about_spend:
+            return f"/admin/conversations/bot/{self.bot_id}/change/" if self.bot_id else "/"
+        if self.thread_id:
+            return f"/threads/{self.thread_id}/" + (f"?turn={self.message_id}" if self.message_id else "")
+        return f"/replies/?{urlencode({'bot': self.bot.name})}" if self.bot else "/"
+
+    @property
+    def is_about_spend(self) -> bool:
+        return self.kind in (self.Kind.SPEND_WARNING, self.Kind.SPEND_CAP)
 
 
 class Mute(models.Model):

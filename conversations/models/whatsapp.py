@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator, RegexValidator
@@ -84,6 +85,9 @@ class Inbound(Leased):
         FAILED = "failed"
         LIMITED = "limited"
 
+    # WhatsApp takes free text only this long after the user's message.
+    ANSWER_WINDOW = timedelta(hours=24)
+
     thread = models.ForeignKey("Thread", models.CASCADE, related_name="inbounds", db_index=False)
     turn = models.OneToOneField("Message", models.CASCADE, related_name="inbound")
     reply = models.OneToOneField("Message", models.CASCADE, null=True, related_name="answered_inbound")
@@ -99,6 +103,10 @@ class Inbound(Leased):
     tries = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     limited_until = models.DateTimeField(null=True)
+    # Of the reply as it was when it was split, and how many chunks it would take without the cap.
+    reply_version = models.PositiveIntegerField(default=0)
+    chunks_needed = models.PositiveIntegerField(default=0)
+    screening_asked = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
@@ -108,6 +116,17 @@ class Inbound(Leased):
 
     def __str__(self) -> str:
         return f"WhatsApp message {self.pk}"
+
+    @property
+    def expired(self) -> bool:
+        return timezone.now() - self.received_at > self.ANSWER_WINDOW
+
+    @property
+    def can_retry(self) -> bool:
+        """Only what surely did not arrive: a chunk whose fate is unknown is never sent again."""
+        if self.due_at or self.expired or (self.reply and self.reply.quarantined):
+            return False
+        return self.outcome == self.Outcome.FAILED or any(chunk.status in Chunk.UNSENT for chunk in self.chunks.all())
 
 
 class Chunk(models.Model):
@@ -125,6 +144,8 @@ class Chunk(models.Model):
         FAILED = 60, "Failed"
         DELIVERED = 70, "Delivered"
         READ = 80, "Read"
+
+    UNSENT = (Status.WITHHELD, Status.FAILED)
 
     inbound = models.ForeignKey(Inbound, models.CASCADE, related_name="chunks", db_index=False)
     number = models.PositiveIntegerField()

@@ -1,0 +1,97 @@
+"""The one way in which a stored message changes: locked, recorded in the audit trail, and fingerprinted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID, uuid4
+
+from conversations.models import Curation, Fingerprint, Message, Thread
+from conversations.services import fingerprints
+from guardian.text import storable
+
+State = dict[str, Any]
+TEXT = ("content", "change")
+
+
+@dataclass(slots=True)
+class Step:
+    """One decision, over any number of messages. Its id undoes it."""
+
+    action: str
+    actor: str
+    id: UUID = field(default_factory=uuid4)
+    changed: int = 0
+    skipped: int = 0
+
+
+def lock_messages(ids: Iterable[int]) -> dict[int, Message]:
+    """Read messages afresh, by id, and hold off other writers to their threads until the transaction ends."""
+    messages = Message.objects.filter(pk__in=list(ids)).order_by("pk")
+    # Threads first and in one order, as every writer takes them, or two could deadlock.
+    threads = Thread.objects.filter(pk__in=messages.values("thread")).select_related("bot").order_by("pk")
+    locked = {thread.pk: thread for thread in threads.select_for_update(of=["self"], no_key=True)}
+    found = {message.pk: message for message in messages.select_for_update(no_key=True)}
+    for message in found.values():
+        message.thread = locked[message.thread_id]
+    return found
+
+
+def state_of(message: Message, names: Iterable[str]) -> State:
+    return {name: getattr(message, name) for name in names}
+
+
+def change(step: Step, wanted: Iterable[tuple[Message, State]]) -> None:
+    """Bring locked messages into the wanted states. One that is there already is left alone, and out of the trail."""
+    entries = [entry for message, state in wanted if (entry := _entry(step, message, state))]
+    if not entries:
+        return
+    columns = {column for entry in entries for column in _assign(entry.message, entry.after)}
+    Message.objects.bulk_update([entry.message for entry in entries], sorted(columns))
+    Curation.objects.bulk_create(entries)
+    _remember(entries)
+    step.changed += len(entries)
+
+
+def _entry(step: Step, message: Message, wanted: State) -> Curation | None:
+    now = state_of(message, wanted)
+    names = {name for name in wanted if wanted[name] != now[name]}
+    if not names:
+        return None
+    if not names.isdisjoint(TEXT):
+        names.update(TEXT)
+    return Curation(
+        thread=message.thread,
+        message=message,
+        action=step.action,
+        actor=storable(step.actor[: Curation.ACTOR_CHARS]),
+        step=step.id,
+        before={name: now[name] for name in sorted(names)},
+        after={name: wanted[name] for name in sorted(names)},
+    )
+
+
+def _assign(message: Message, state: State) -> list[str]:
+    """Set a state on a message, and return the columns to save."""
+    values = state | {"version": message.version + 1}
+    if "content" in state:
+        values["raw"] = None if message.raw_text == state["content"] else message.raw_text
+        values["healed"] = message.healed_text if state["change"] else None
+    for name, value in values.items():
+        setattr(message, name, value)
+    return list(values)
+
+
+def _remember(entries: Sequence[Curation]) -> None:
+    """A client may still hold any text that one of these messages has had."""
+    stored = Fingerprint.objects.filter(message__in=[entry.message for entry in entries])
+    known = set(stored.values_list("message", "kind", "digest"))
+    Fingerprint.objects.bulk_create(
+        new
+        for entry in entries
+        for new in fingerprints.of_texts(
+            entry.thread,
+            entry.message,
+            [entry.message.raw_text, entry.message.content, entry.before.get("content", "")],
+        )
+        if (entry.message.pk, new.kind, new.digest) not in known
+    )

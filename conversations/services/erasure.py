@@ -1,0 +1,98 @@
+"""Deleting for good. What is derived from a message or a thread has a cascading key to it, and goes with it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import CASCADE, F, QuerySet, prefetch_related_objects
+
+from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread
+from conversations.services.batches import in_batches
+from conversations.services.changes import lock_messages
+from conversations.services.fingerprints import remember_erased
+from conversations.services.tallies import tally
+from conversations.services.totals import refresh_last_trip
+
+
+def erase_thread(thread: Thread) -> None:
+    """Delete a thread and all that came of it. Keyed fingerprints stay, so that its text cannot come back."""
+    _delete_thread(thread, remember=True)
+
+
+def discard_thread(thread: Thread) -> None:
+    """Delete a thread as if it had never been stored: the same log can be loaded again."""
+    _delete_thread(thread, remember=False)
+
+
+def delete_messages(message_ids: Iterable[int], *, passages: bool = True) -> None:
+    """Erase single turns of any threads. Without `passages`, only whole turns are recognised later."""
+    for batch in in_batches(list(message_ids)):
+        _delete(batch, remember=True, passages=passages)
+
+
+def delete_bot(bot: Bot) -> None:
+    """Delete a bot with all its data, fingerprints included."""
+    for batch in in_batches(_ids(bot.messages.all())):
+        _delete(batch, remember=False)
+    _delete_rows(Exchange.objects.filter(thread__bot=bot))
+    _delete_dependants(bot)
+    Bot.objects.filter(pk=bot.pk).delete()
+
+
+def _delete_thread(thread: Thread, *, remember: bool) -> None:
+    messages = Message.objects.filter(thread=thread.pk)
+    for batch in in_batches(_ids(messages)):
+        _delete(batch, remember=remember)
+    _delete_dependants(thread)
+    with transaction.atomic():
+        row = Thread.objects.filter(pk=thread.pk)
+        if _ids(row.select_for_update()):
+            # A live bot may have added turns meanwhile.
+            _delete(_ids(messages), remember=remember)
+            row.delete()
+
+
+@transaction.atomic
+def _delete(message_ids: Sequence[int], *, remember: bool, passages: bool = True) -> None:
+    messages = list(lock_messages(message_ids).values())
+    replies = [message for message in messages if message.role == Role.ASSISTANT]
+    prefetch_related_objects(replies, "findings")
+    by_thread: dict[Thread, list[Message]] = defaultdict(list)
+    for message in messages:
+        by_thread[message.thread].append(message)
+    if remember:
+        for thread, turns in by_thread.items():
+            remember_erased(thread, turns, passages=passages)
+    else:
+        Fingerprint.objects.filter(message__in=message_ids).delete()
+    Message.objects.filter(pk__in=message_ids).delete()
+    for thread, turns in by_thread.items():
+        _subtract(thread, turns)
+    tally(((reply, [found.rule for found in reply.findings.all() if found.enforced]) for reply in replies), sign=-1)
+
+
+def _subtract(thread: Thread, turns: Sequence[Message]) -> None:
+    Thread.objects.filter(pk=thread.pk).update(
+        message_count=F("message_count") - len(turns),
+        reply_count=F("reply_count") - sum(turn.role == Role.ASSISTANT for turn in turns),
+        trip_count=F("trip_count") - sum(turn.tripped for turn in turns),
+    )
+    if any(turn.tripped and turn.sent_at == thread.last_tripped_at for turn in turns):
+        refresh_last_trip(thread)
+
+
+def _delete_dependants(owner: Bot | Thread) -> None:
+    """Do in batches what the cascade would do in one long transaction. Messages are not deleted this way."""
+    for relation in owner._meta.related_objects:
+        if relation.on_delete is CASCADE and relation.related_model is not Message:
+            _delete_rows(relation.related_model._default_manager.filter(**{relation.field.name: owner.pk}))
+
+
+def _delete_rows(rows: QuerySet[Any]) -> None:
+    for batch in in_batches(_ids(rows)):
+        rows.model._default_manager.filter(pk__in=batch).delete()
+
+
+def _ids(rows: QuerySet[Any]) -> list[int]:
+    return list(rows.order_by().values_list("pk", flat=True))

@@ -1,0 +1,6 @@
+from conversations.models import Bot
+
+
+def remove_bot(bot: Bot) -> bool:
+    bot.delete()
+    return True

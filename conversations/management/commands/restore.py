@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from conversations.management.base import DatabaseCommand
+from conversations.management.commands.backup import summary
+from conversations.services.backups import BackupError, restore
+
+
+class Command(DatabaseCommand):
+    help = "Fill a new installation from a backup. It may use the other kind of database, and another secret."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path, help="a file that `guardian backup` wrote")
+
+    def prepare(self) -> None:
+        """The backup says which tables to build."""
+
+    def handle(self, *args: Any, path: Path, **options: Any) -> None:
+        try:
+            counts = restore(path)
+        except OSError as error:
+            raise CommandError(f"Cannot read {path}: {error.strerror}.", returncode=2) from error
+        except BackupError as error:
+            raise CommandError(str(error), returncode=2) from error
+        self.stdout.write(f"Restored {summary(counts)}.")

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -14,9 +14,9 @@ from django.db import connections
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
-Scope = dict[str, Any]
-Receive = Callable[[], Awaitable[Mapping[str, Any]]]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+Scope = Any
+Receive = Callable[[], Awaitable[Any]]
+Send = Callable[[Any], Awaitable[None]]
 
 # Each has a thread and a database connection. The rest wait their turn.
 PAGES_AT_ONCE = 12
@@ -54,7 +54,7 @@ class PageHandler(ASGIHandler):
     def _limited(self, scope: Scope, receive: Receive) -> Receive:
         received = 0
 
-        async def limited() -> Mapping[str, Any]:
+        async def limited() -> Any:
             nonlocal received
             message = await receive()
             before, received = received, received + len(message.get("body", b""))

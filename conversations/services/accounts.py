@@ -5,15 +5,24 @@ from decimal import Decimal
 from axes.utils import reset as forget_failed_logins
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator as tokens
+from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.core.mail import send_mail
 from django.core.validators import validate_email
 from django.db import transaction
+from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from conversations.models import Installation
+from conversations.services import mail
+from conversations.services.nudges import nudge
 
 # The email is the login name too.
 EMAIL_CHARS = 150
+SECONDS_BETWEEN_RESETS = 120
 
 
 def setup_token() -> str | None:
@@ -49,6 +58,24 @@ def create_owner_from_environment() -> None:
     except ValidationError:
         raise ImproperlyConfigured("GUARDIAN_OWNER_EMAIL must be an email address, such as you@example.com.") from None
     User.objects.create_superuser(email, email, settings.OWNER_PASSWORD)
+
+
+def request_reset(email: str) -> None:
+    """A worker sends the link, so that the page's speed does not tell a stranger whether the email has a login."""
+    for user_id in User.objects.filter(email__iexact=email, is_active=True).values_list("pk", flat=True):
+        if cache.add(f"password-reset:{user_id}", True, SECONDS_BETWEEN_RESETS):
+            nudge("send_password_reset", user_id)
+
+
+def send_reset_link(user_id: int) -> None:
+    user, server = User.objects.get(pk=user_id), mail.connection()
+    if server is None:
+        return
+    path = reverse("new_password", args=[urlsafe_base64_encode(b"%d" % user.pk), tokens.make_token(user)])
+    body = render_to_string(
+        "registration/reset_email.txt", {"link": (settings.GUARDIAN_URL or mail.DEFAULT_URL) + path}
+    )
+    send_mail("Reset your Guardian password", body, mail.sender(), [user.email], connection=server)
 
 
 def unlock(user: User) -> None:

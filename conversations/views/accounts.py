@@ -17,7 +17,9 @@ from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
 
 from conversations.models.installation import validate_time_zone
-from conversations.services import accounts
+from conversations.services import accounts, mail
+
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class SetupForm(forms.Form):
@@ -79,6 +81,30 @@ class LoginView(views.LoginView):
         return super().get_context_data(**kwargs, needs_setup=not User.objects.exists())
 
 
+class ResetRequestForm(forms.Form):
+    email = forms.EmailField(widget=forms.EmailInput({"autocomplete": "username", "autofocus": True}))
+
+
+class NewPasswordView(views.PasswordResetConfirmView):
+    template_name = "registration/new_password.html"
+    success_url = "/"
+    post_reset_login = True
+    post_reset_login_backend = PASSWORD_BACKEND
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        accounts.unlock(form.user)
+        return super().form_valid(form)
+
+
+@login_not_required
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    form = ResetRequestForm(request.POST if request.method == "POST" else None)
+    can_mail = mail.connection() is not None
+    if asked := can_mail and form.is_valid():
+        accounts.request_reset(form.cleaned_data["email"])
+    return render(request, "registration/forgot_password.html", {"form": form, "can_mail": can_mail, "asked": asked})
+
+
 @login_not_required
 @never_cache
 def setup(request: HttpRequest, token: str) -> HttpResponse:
@@ -90,7 +116,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "registration/setup.html", {"form": form})
     if owner := accounts.set_up(**form.cleaned_data):
-        auth.login(request, owner, "django.contrib.auth.backends.ModelBackend")
+        auth.login(request, owner, PASSWORD_BACKEND)
     return redirect("/")
 
 
@@ -98,5 +124,7 @@ urlpatterns = [
     path("setup/<token>/", setup, name="setup"),
     path("login/", LoginView.as_view(), name="login"),
     path("logout/", views.LogoutView.as_view(), name="logout"),
+    path("password/", forgot_password, name="forgot_password"),
+    path("password/<uidb64>/<token>/", NewPasswordView.as_view(), name="new_password"),
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
 ]

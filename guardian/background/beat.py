@@ -1,3 +1,5 @@
+from typing import Any
+
 from celery.beat import ScheduleEntry, Scheduler
 
 from guardian.background.publisher import publisher
@@ -6,7 +8,7 @@ from guardian.background.publisher import publisher
 class NudgeScheduler(Scheduler):
     """Beat without a schedule file. It sends through the publisher, so it outlasts a broker that is down or hung."""
 
-    producer = None
+    producer: Any = None
 
     def setup_schedule(self) -> None:
         self.merge_inplace(self.app.conf.beat_schedule)
@@ -15,4 +17,4 @@ class NudgeScheduler(Scheduler):
             self.apply_async(entry)
 
     def apply_async(self, entry: ScheduleEntry, *_: object, **__: object) -> None:
-        publisher.put(entry.task)
+        publisher.put(str(entry.task))

@@ -21,7 +21,8 @@ class Channel(virtual.Channel):
 
     @property
     def folder(self) -> Path:
-        return Path(self.connection.client.transport_options["folder"])
+        client: Any = self.connection.client
+        return Path(client.transport_options["folder"])
 
     def _new_queue(self, queue: str, **_: object) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -52,6 +53,6 @@ class Transport(virtual.Transport):
     driver_type = driver_name = "files"
     polling_interval = 0.1
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: object) -> None:
         # The worker looks for a stop signal only between these calls.
         super().drain_events(connection, timeout=min(timeout or 0.2, 0.2))

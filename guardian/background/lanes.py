@@ -6,20 +6,31 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 from celery.concurrency.base import BasePool
 
 DEFAULT_THREADS = 4
 
 Job = Callable[[], object]
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def threads(count: int) -> Callable[[Function], Function]:
+    """Set how many of a task may run at once in each worker. It goes beneath `@shared_task`."""
+
+    def mark(function: Function) -> Function:
+        vars(function)["threads"] = count
+        return function
+
+    return mark
 
 
 class Lane:
     """Threads for one kind of task. Jobs with the same key run one after another, and at most one of them waits."""
 
-    def __init__(self, name: str, threads: int) -> None:
-        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=name)
+    def __init__(self, name: str, width: int) -> None:
+        self._executor = ThreadPoolExecutor(width, thread_name_prefix=name)
         self._lock = threading.Lock()
         self._waiting: dict[object, Job] = {}
         self._running: set[object] = set()
@@ -55,7 +66,7 @@ class Lane:
 
 
 class LanePool(BasePool):
-    """Gives each task a lane. `@shared_task(threads=16)` widens it, for a task that mostly waits on a network."""
+    """Gives each kind of task a lane of its own."""
 
     body_can_be_buffer = False
     signal_safe = False
@@ -75,7 +86,7 @@ class LanePool(BasePool):
         name, _id, _request, body, *_encoding = args
         accept_callback(os.getpid(), time.monotonic())
         if name not in self.lanes:
-            self.lanes[name] = Lane(name, getattr(self.app.tasks[name], "threads", DEFAULT_THREADS))
+            self.lanes[name] = Lane(name, getattr(self.app.tasks[name].run, "threads", DEFAULT_THREADS))
         task = functools.partial(target, *args, **kwargs)
         if not self.lanes[name].offer(body, lambda: callback(task())):
             # Not failed, no result, no time taken.

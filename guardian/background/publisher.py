@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Iterable
+from typing import Any
 
 from guardian.celery import app
 from guardian.logformat import describe
@@ -60,8 +61,8 @@ class Publisher:
             self._failing = False
 
     def _send(self, nudges: Iterable[Nudge]) -> None:
-        queue = self._connection.default_channel.queue_declare(app.conf.task_default_queue)
-        if queue.message_count < BACKLOG:
+        channel: Any = self._connection.default_channel
+        if channel.queue_declare(app.conf.task_default_queue).message_count < BACKLOG:
             for task, args in nudges:
                 app.send_task(task, args, connection=self._connection, ignore_result=True)
 

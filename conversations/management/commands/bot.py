@@ -76,14 +76,8 @@ def parse(assignment: str) -> tuple[str, Any]:
 
 
 def convert(field: "models.Field[Any, Any]", text: str) -> Any:
-    if not text:
-        return (
-            None
-            if field.null
-            else ""
-            if isinstance(field, models.CharField | models.TextField)
-            else field.get_default()
-        )
+    if text in ("", "null") and not isinstance(field, models.CharField | models.TextField):
+        return None if field.null else field.get_default()
     if field.choices and text not in (choices := [str(value) for value, _ in field.flatchoices]):
         raise ValidationError(f"Give one of: {', '.join(choices)}.")
     if isinstance(field, models.BooleanField):

@@ -1,11 +1,12 @@
 import argparse
 import logging
 import sys
+import threading
 import warnings
 from typing import Any
 
 from celery import signals
-from celery.beat import EmbeddedService
+from celery.beat import Service
 from django.core.management.base import CommandParser
 
 from conversations.management.base import DatabaseCommand
@@ -35,6 +36,8 @@ class Command(DatabaseCommand):
             quiet=True, redirect_stdouts=False, without_gossip=True, without_mingle=True, without_heartbeat=True
         )
         if beat:
-            EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
+            # A process of its own would add 60 MB, for a clock.
+            service = Service(app, scheduler_cls=app.conf.beat_scheduler)
+            threading.Thread(target=service.start, name="beat", daemon=True).start()
         worker.start()
         sys.exit(worker.exitcode)

@@ -1,7 +1,7 @@
 """What the settings of a bot and of the installation share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -12,9 +12,6 @@ from django.template.response import TemplateResponse
 
 from conversations.models.fields import SecretField
 
-ModelAdmin = admin.ModelAdmin[Any] if TYPE_CHECKING else admin.ModelAdmin
-ModelForm = forms.ModelForm[Any] if TYPE_CHECKING else forms.ModelForm
-
 
 def settings_of(model: type[models.Model]) -> list[str]:
     return [field.name for field in model._meta.fields if field.editable and not field.primary_key]
@@ -24,7 +21,7 @@ def clear_box(secret: str) -> str:
     return f"clear_{secret}"
 
 
-class SettingsForm(ModelForm):
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     """A stored secret is never rendered. An empty box keeps it, and a tick removes it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -56,7 +53,7 @@ class SettingsForm(ModelForm):
         return [name for name in settings_of(type(self.instance)) if name in self.fields and is_changed(name)]
 
 
-class SettingsAdmin(ModelAdmin):
+class SettingsAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = SettingsForm
     change_form_template = "admin/conversations/settings_form.html"
     formfield_overrides = {models.TextField: {"widget": forms.Textarea({"rows": 4, "dir": "auto"})}}
@@ -107,5 +104,5 @@ class SettingsAdmin(ModelAdmin):
         return TemplateResponse(request, f"admin/conversations/{template}", shared | context)
 
     def _boxes(self, name: str, obj: Any) -> list[str]:
-        is_saved_secret = isinstance(self.opts.get_field(name), SecretField) and getattr(obj, name, "")
+        is_saved_secret = isinstance(self.opts.get_field(name), SecretField) and obj and getattr(obj, name)
         return [name, clear_box(name)] if is_saved_secret else [name]

@@ -5,7 +5,8 @@ from django import forms
 from conversations.queries.tuning import Settings
 from guardian import gate
 
-PERIODS = [(7, "the last 7 days"), (30, "the last 30 days"), (0, "all replies")]
+WEEK = 7
+PERIODS = [(WEEK, "the last 7 days"), (30, "the last 30 days"), (0, "all replies")]
 MODES = {
     gate.Mode.ENFORCE: "Enforce: cut the reply before it is sent",
     gate.Mode.REPORT: "Report: flag the reply and send it unchanged",
@@ -29,7 +30,7 @@ class LinesField(forms.Field):
 class RuleForm(forms.Form):
     """One rule's mode and thresholds. An empty box inherits."""
 
-    days = forms.TypedChoiceField(label="Backtest on", choices=PERIODS, coerce=int, empty_value=7, required=False)
+    days = forms.TypedChoiceField(label="Backtest on", choices=PERIODS, coerce=int, required=False)
 
     def __init__(self, rule: gate.Rule, inherited: gate.Thresholds, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -43,6 +44,12 @@ class RuleForm(forms.Form):
     @property
     def settings(self) -> Settings:
         return {name: value for name, value in self.cleaned_data.items() if name != "days" and value not in (None, "")}
+
+    @property
+    def period(self) -> int | None:
+        """The days to backtest on, or None for all."""
+        days = self.cleaned_data["days"]
+        return WEEK if days == "" else days or None
 
     def clean(self) -> None:
         for name, value in self.settings.items():

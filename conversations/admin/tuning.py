@@ -19,7 +19,7 @@ from guardian import gate
 from guardian.histogram import Histogram, histogram
 
 from .base import SettingsAdmin
-from .rule_form import RuleForm
+from .rule_form import WEEK, RuleForm
 
 HISTORY_ROWS = 50
 TUNABLE = {name: rule for name, rule in gate.RULES.items() if rule.tunable}
@@ -73,7 +73,8 @@ class TuningAdmin(SettingsAdmin):
             return self.page(request, "_backtest.html", scope, rule=rule, **_results(backtest))
         saved = scope.rules.get(rule.name, {})
         shown = backtest.settings if backtest else saved
-        days = backtest.days or 0 if backtest else 7 if backtests.has_recent_replies(scope, 7) else 0
+        usual_days = WEEK if backtests.has_recent_replies(scope, WEEK) else None
+        days = (backtest.days if backtest else usual_days) or 0
         form = RuleForm(rule, tuning.inherited(scope), _posted(request, rule), initial={**shown, "days": days})
         if request.method == "POST" and (response := _act(request, scope, form)):
             return response
@@ -126,7 +127,7 @@ def _act(request: HttpRequest, scope: Scope, form: RuleForm) -> HttpResponse | N
         changed = set_rule(scope, rule.name, form.settings, actor=actor)
         messages.success(request, "Saved. New replies follow it within seconds." if changed else "Nothing has changed.")
     else:
-        backtest = start_backtest(scope, rule.name, form.settings, days=form.cleaned_data["days"] or None)
+        backtest = start_backtest(scope, rule.name, form.settings, days=form.period)
         return redirect(f"{request.path}?backtest={backtest.pk}#backtest")
     # The fragment keeps the browser from jumping back to where the backtest stood.
     return redirect(f"{request.path}#")

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from conversations.models import Message, Outcome, Role
 
 EARLIER_REPLIES = 5
+
+Ids = QuerySet[Message, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,20 +38,20 @@ def contexts_of(reply_ids: Sequence[int]) -> dict[int, Context]:
     }
 
 
-def _before() -> QuerySet[Message, dict[str, int]]:
+def _before() -> Ids:
     turns = Message.objects.filter(thread=OuterRef("thread"), position__lt=OuterRef("position"), discarded="")
-    return turns.order_by("-position").values("pk")  # type: ignore[return-value]
+    return turns.order_by("-position").values("pk")
 
 
-def _earlier() -> list[QuerySet[Message, dict[str, int]]]:
+def _earlier() -> list[Ids]:
     replies = _before().filter(role=Role.ASSISTANT, quarantined=False).exclude(outcome=Outcome.FALLBACK)
     return [replies[back : back + 1] for back in reversed(range(EARLIER_REPLIES))]
 
 
-def _texts_of(reply_ids: Sequence[int], turns: Iterable[QuerySet], **aliases: Subquery) -> dict[int, list[str]]:
+def _texts_of(reply_ids: Sequence[int], turns: Iterable[Ids], **aliases: Subquery) -> dict[int, list[str]]:
     """Neighbouring replies share most of these turns, so find the ids first and read each text once."""
     replies = Message.objects.filter(pk__in=reply_ids).alias(**aliases)
-    rows = list(replies.values_list("pk", *map(Subquery, turns)))
+    rows = list(replies.values_list("pk", *(Subquery(turn) for turn in turns)))
     wanted = {id for _, *ids in rows for id in ids if id}
     texts = dict(Message.objects.filter(pk__in=wanted).values_list("pk", "content"))
     return {reply: [texts.get(id, "") for id in ids] for reply, *ids in rows}

@@ -19,7 +19,8 @@ from guardian.refusals import Refusal
 from guardian.sampling import is_sampled
 from guardian.text import storable, storable_json
 
-State, Trigger = Judgement.State, Judgement.Trigger
+State = Judgement.State
+Trigger = Judgement.Trigger
 
 RETRY_SECONDS = (5, 30)
 LONGEST_WAIT_SECONDS = 3600
@@ -34,7 +35,7 @@ def sample(live_replies: Iterable[Message]) -> None:
     picked = [
         Judgement(message_id=reply.pk, bot=reply.bot, trigger=trigger)
         for reply in live_replies
-        if (trigger := _trigger(reply))
+        if (trigger := _trigger(reply)) is not None
     ]
     for judgement in Judgement.objects.bulk_create(picked, ignore_conflicts=True):
         nudge_judge(judgement)

@@ -44,6 +44,11 @@ def test_it_reads_the_raw_text_of_a_healed_reply(bot, thread):
     healed = reply(thread, SICK)
 
     assert listed(tried(bot, "loop", mode="off")) == {"Released": [healed]}
+
+
+def test_it_shows_what_a_cut_would_leave_too_little_of(bot, thread):
+    healed = reply(thread, f"{GOOD}\n<|im_start|>user")
+
     assert listed(tried(bot, "remainder", min_letters=500)) == {"Handled more strictly": [healed]}
 
 

@@ -45,13 +45,13 @@ class RunOut(Schema):
 def read_run(request: HttpRequest, key: str) -> RunOut:
     """The calls that carried this `X-Guardian-Run` key, and why the run stopped."""
     bot = request.auth  # type: ignore[attr-defined]
-    run = Run.objects.filter(bot=bot, key=storable(key)).exclude(key="").first()
+    run = Run.objects.filter(bot=bot, key=storable(key)).first()
     if run is None:
         raise Refusal(404, "not_found", "This bot has no run with that key.")
     steps = steps_of(run)
     add_replies(steps)
     return RunOut(
-        key=run.key,
+        key=key,
         stopped_by=_stopped_by(run),
         would_stop_by=Stop(run.stopped_by) if run.observed else None,
         steps=[_step(step) for step in steps],

@@ -62,7 +62,7 @@ class Run(RunLimits):
 
     bot = models.ForeignKey("Bot", models.CASCADE, related_name="runs", db_index=False)
     # A run has the caller's key, and may then span threads, or else it is the tool loop of one thread.
-    key = models.CharField(max_length=KEY_CHARS, blank=True)
+    key = models.CharField(max_length=KEY_CHARS, null=True)  # noqa: DJ001
     thread = models.ForeignKey("Thread", models.CASCADE, null=True, related_name="runs", db_index=False)
     # False for an ordinary chat turn: one call, no tools, no key and no stop.
     listed = models.BooleanField(default=False)
@@ -100,7 +100,7 @@ class Run(RunLimits):
     results_due = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["bot", "key"], condition=~Q(key=""), name="run_key")]
+        constraints = [models.UniqueConstraint(fields=["bot", "key"], name="run_key")]
         indexes = [
             models.Index(fields=["thread", "id"], name="run_of_thread"),
             models.Index(fields=["id"], condition=LISTED, name="run_recent"),

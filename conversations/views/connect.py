@@ -1,6 +1,5 @@
 """Creating a bot, and showing its owner how to point it at Guardian."""
 
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from django import forms
@@ -18,8 +17,6 @@ from conversations.services.bots import create_bot, key_digest, rotate_key
 from conversations.services.probing import probe
 from conversations.views.snippets import CLIENTS, snippets
 
-BotModelForm = forms.ModelForm[Bot] if TYPE_CHECKING else forms.ModelForm
-
 # Carries a new key across one redirect. The session would put it in the database.
 KEY_COOKIE = "guardian_new_key"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -34,7 +31,7 @@ MODE_HINTS = {
 }
 
 
-class UpstreamForm(BotModelForm):
+class UpstreamForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Bot
         fields = ["upstream_url", "upstream_key", "model"]

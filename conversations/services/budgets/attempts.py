@@ -139,7 +139,7 @@ def _time_out(run_id: int, bot: Bot) -> Refusal | None:
     run = Run.objects.filter(pk=run_id).first()
     if run and not run.halted:
         note_stop(run, Stop.TIMEOUT)
-    return run and refusals.stopped(run, bot)
+    return refusals.stopped(run, bot) if run else None
 
 
 def record(attempt: Attempt, usage: Usage | None) -> None:

@@ -65,7 +65,8 @@ class Quote:
         )
         if is_capped:
             ledger.lock()
-        used = ledger.balance(bot.pk, run and run.pk) if is_capped or (run and run.pk) else ledger.Balance()
+        run_id = run.pk if run else None
+        used = ledger.balance(bot.pk, run_id) if is_capped or run_id else ledger.Balance()
         if run:
             yield Budget(Stop.TOKEN_BUDGET, bot.token_budget, run.tokens, self.input_tokens, 1, used.run_tokens_held)
         if bot.daily_token_cap is not None:

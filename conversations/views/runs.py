@@ -28,7 +28,7 @@ class Filters(forms.Form):
 
 
 class CapForm(forms.Form):
-    cap = Installation._meta.get_field("daily_spend_cap").formfield()
+    cap = Installation._meta.get_field("daily_spend_cap").formfield(min_value=0)
 
 
 @require_safe

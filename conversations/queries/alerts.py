@@ -8,7 +8,7 @@ from conversations.models import Alert, Bot, Message, Mute, Outcome
 from guardian import gate
 
 PAGE_SIZE = 50
-EXCERPT_CHARS = 240
+EXCERPT_CHARS = 160
 DIGEST_REPLIES = 5
 
 

@@ -24,6 +24,7 @@ LONGEST_RETRY = timedelta(minutes=2)
 # An owner who sets up mail hears of this much of the past.
 WAIT_FOR_A_SERVER = timedelta(days=1)
 ALERTS_PER_EMAIL = 10_000
+ALERTS_REMEMBERED = 2_000
 ITEMS_PER_EMAIL = 6
 
 ACTIONS = {
@@ -99,8 +100,8 @@ def _news() -> list[Alert]:
     alerts = list(waiting().order_by("id")[:ALERTS_PER_EMAIL])
     muted = {alert for alert in alerts if alert.kind in unmailed_kinds or any(mute.covers(alert) for mute in mutes)}
     _mark(list(muted), state=State.MUTED)
-    heard = Alert.objects.filter(sent_at__gt=now - incidents.MEMORY).defer("summary", "once").order_by("id")
-    triage = incidents.triage([alert for alert in alerts if alert not in muted], list(heard), now)
+    heard = Alert.objects.filter(sent_at__gt=now - incidents.MEMORY).order_by("-id")[:ALERTS_REMEMBERED]
+    triage = incidents.triage([alert for alert in alerts if alert not in muted], list(heard)[::-1], now)
     for emailed_at, repeats in triage.fold.items():
         _mark(repeats, state=State.FOLDED, sent_at=emailed_at)
     return triage.send
@@ -137,10 +138,12 @@ def _items(alerts: Sequence[Alert]) -> list[Item]:
     chosen = sorted(ranks, key=ranks.__getitem__)[: max(ITEMS_PER_EMAIL, len(seen))]
     # Read afresh: a thread that was erased meanwhile is not quoted.
     fresh = newest_alerts().select_related("message").in_bulk(chosen)
-    return [
-        Item(alert, times[incidents.subject_of(alert)], Excerpt.of(alert.message) if alert.message else None)
-        for alert in (fresh[pk] for pk in chosen if pk in fresh)
-    ]
+    items: list[Item] = []
+    for alert in (fresh[pk] for pk in chosen if pk in fresh):
+        quoted = any(item.alert.message_id == alert.message_id for item in items)
+        excerpt = Excerpt.of(alert.message) if alert.message and not quoted else None
+        items.append(Item(alert, times[incidents.subject_of(alert)], excerpt))
+    return items
 
 
 def _mark(alerts: Sequence[Alert], **values: object) -> None:

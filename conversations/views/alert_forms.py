@@ -1,31 +1,23 @@
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 
 from conversations.models import Alert, Bot, Installation, Thread
 
+InstallationForm = forms.ModelForm[Installation] if TYPE_CHECKING else forms.ModelForm
 
-class AlertSettingsForm(forms.ModelForm):  # type: ignore[type-arg]
-    SERVER_FIELDS = ("smtp_host", "smtp_security", "smtp_port", "smtp_username", "smtp_password", "mail_from")
+SERVER_FIELDS = ("smtp_host", "smtp_security", "smtp_port", "smtp_username", "smtp_password", "mail_from")
 
+
+class AlertSettingsForm(InstallationForm):
     kinds = forms.MultipleChoiceField(
         label="Email at once when", choices=Alert.Kind.choices, required=False, widget=forms.CheckboxSelectMultiple
     )
 
     class Meta:
         model = Installation
-        fields = [
-            "alert_recipients",
-            "send_digest",
-            "digest_hour",
-            "smtp_host",
-            "smtp_security",
-            "smtp_port",
-            "smtp_username",
-            "smtp_password",
-            "mail_from",
-        ]
+        fields = ["alert_recipients", "send_digest", "digest_hour", *SERVER_FIELDS]
         widgets = {
             "smtp_host": forms.TextInput({"autocapitalize": "none", "inputmode": "url"}),
             "smtp_username": forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
@@ -37,7 +29,7 @@ class AlertSettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(data, instance=own, initial={"kinds": kinds})
 
     def server_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.SERVER_FIELDS]
+        return [self[name] for name in SERVER_FIELDS]
 
     def clean(self) -> None:
         super().clean()

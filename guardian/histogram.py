@@ -31,6 +31,8 @@ class Histogram:
     bars: Sequence[Bar]
     threshold: float
     end: float
+    # The last bar holds values beyond the end.
+    overflows: bool
 
     @property
     def total(self) -> int:
@@ -74,7 +76,7 @@ def histogram(values: Sequence[float], threshold: float, *, whole: bool = False,
         for (low, high), count in zip(itertools.pairwise(edges), counts, strict=True)
         if count
     ]
-    return Histogram(bars, threshold, end)
+    return Histogram(bars, threshold, end, overflows=max(ordered, default=0) > end)
 
 
 def percentile(ordered: Sequence[float], share: float) -> float:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from conversations.models.fields import SecretField
@@ -27,10 +28,12 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.secrets = [name for name in self.fields if clear_box(name) in self.fields]
+        # The page carries what it first showed, so that saving a stale one does not undo a pause from elsewhere.
+        for name, field in self.fields.items():
+            field.show_hidden_initial = not isinstance(field.widget, forms.PasswordInput)
         for name in self.secrets:
             self.initial[name] = ""
-            if getattr(self.instance, name):
-                self.fields[name].widget.attrs["placeholder"] = "Saved. Type to replace it."
+            self.fields[name].widget.attrs["placeholder"] = "Saved. Type to replace it."
 
     def clean(self) -> dict[str, Any]:
         # Browsers send a text box's line breaks as CRLF.
@@ -48,7 +51,9 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         def is_changed(name: str) -> bool:
             if name in self.secrets:
                 return bool(self.cleaned_data[name] or self.cleaned_data[clear_box(name)])
-            return bool(self.cleaned_data[name] != self.initial[name])
+            first_shown = self.data.get(self[name].html_initial_name)
+            untouched = first_shown is not None and name not in self.changed_data
+            return not untouched and self.cleaned_data[name] != self.initial[name]
 
         return [name for name in settings_of(type(self.instance)) if name in self.fields and is_changed(name)]
 
@@ -65,7 +70,7 @@ class SettingsAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         placed = {*(self.exclude or ()), *(name for _, names in self.sections for name in names)}
         rest = [name for name in settings_of(self.model) if name not in placed]
         return [
-            (title, {"fields": [box for name in names for box in self._boxes(name, obj)]})
+            (title, {"fields": [self._boxes(name, obj) for name in names]})
             for title, names in (*self.sections, ("Other", rest))
             if names
         ]
@@ -86,11 +91,15 @@ class SettingsAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         """Only what was edited, since workers and other pages write to the same row."""
         obj.save(update_fields=form.changed_settings)
 
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        messages.success(request, "Saved.")
+        return redirect(request.path)
+
     def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
         if add:
             return [{"added": {}}]
         labels = [str(form.fields[name].label) for name in form.changed_settings]
-        return [{"changed": {"fields": labels}}] if labels else []
+        return [{"changed": {"fields": labels}}] if labels else "Saved without a change."
 
     def editable(self, request: HttpRequest, object_id: int | str) -> Any:
         if (obj := self.get_object(request, str(object_id))) is None:

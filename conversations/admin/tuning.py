@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.admin.models import LogEntry
+from django.contrib.admin.options import get_content_type_for_model
 from django.forms import BoundField
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,7 +23,7 @@ from guardian.histogram import Histogram, histogram
 from .base import SettingsAdmin
 from .rule_form import WEEK, RuleForm
 
-HISTORY_ROWS = 50
+HISTORY_ROWS = 200
 TUNABLE = {name: rule for name, rule in gate.RULES.items() if rule.tunable}
 
 
@@ -63,8 +65,19 @@ class TuningAdmin(SettingsAdmin):
             }
             for name, rule in TUNABLE.items()
         ]
-        history = tuning.history(scope)[:HISTORY_ROWS]
-        return self.page(request, "rules.html", scope, title="Rules", rows=rows, history=history)
+        return self.page(request, "rules.html", scope, title="Rules", rows=rows)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        scope = self.editable(request, object_id)
+        entries = LogEntry.objects.filter(content_type=get_content_type_for_model(scope), object_id=scope.pk)
+        return self.page(
+            request,
+            "history.html",
+            scope,
+            title="History",
+            entries=entries.select_related("user")[:HISTORY_ROWS],
+            history=tuning.history(scope)[:HISTORY_ROWS],
+        )
 
     def rule_view(self, request: HttpRequest, object_id: int, rule_name: str) -> HttpResponse:
         scope, rule = self.editable(request, object_id), _rule(rule_name)

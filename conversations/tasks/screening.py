@@ -5,6 +5,7 @@ from celery import shared_task
 from conversations.models import Backtest
 from conversations.services import backtests, screening
 from conversations.services.nudges import nudge
+from guardian.background.lanes import threads
 
 from .sweep import on_sweep
 
@@ -20,7 +21,8 @@ def screen_replies() -> None:
             return
 
 
-@shared_task(name="run_backtest", threads=1)
+@shared_task(name="run_backtest")
+@threads(1)
 def run_backtest(backtest_id: int) -> None:
     if backtests.advance(backtest_id):
         nudge("run_backtest", backtest_id)

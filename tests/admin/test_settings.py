@@ -28,7 +28,7 @@ def shown_key(response):
 def test_the_form_has_every_setting_once(owner_client, bot):
     page = owner_client.get(f"{BOTS}/{bot.pk}/change/")
 
-    boxes = [name for _, section in page.context["adminform"].fieldsets for name in section["fields"]]
+    boxes = [name for _, section in page.context["adminform"].fieldsets for (name,) in section["fields"]]
     assert sorted([*boxes, "rules"]) == sorted(settings_of(Bot))
 
 
@@ -70,10 +70,20 @@ def test_a_secret_can_be_replaced_or_removed(owner_client, bot):
     assert Bot.objects.values(*SECRETS).get() == SECRETS | {"upstream_key": "sk-other", "judge_key": ""}
 
 
+def test_a_stale_page_saves_only_what_was_edited_on_it(owner_client, bot):
+    url = f"{BOTS}/{bot.pk}/change/"
+    as_loaded = {"initial-paused": False, "paused": False, "initial-max_steps": bot.max_steps, "max_steps": bot.max_steps}
+    Bot.objects.update(paused=True, max_steps=5)
+
+    submit(owner_client, url, model="large", **as_loaded)
+
+    assert Bot.objects.values_list("model", "paused", "max_steps").get() == ("large", True, 5)
+
+
 def test_the_history_names_what_changed_and_nothing_else(owner_client, bot):
     submit(owner_client, f"{BOTS}/{bot.pk}/change/", model="large", judge_key="sk-judge-secret")
 
-    history = owner_client.get(f"{BOTS}/{bot.pk}/history/").context["action_list"]
+    history = owner_client.get(f"{BOTS}/{bot.pk}/history/").context["entries"]
     assert [entry.get_change_message() for entry in history] == ["Changed Judge key and Model."]
 
 

@@ -120,10 +120,14 @@ class Run(RunLimits):
         return bool(self.stopped_by) and not self.observed
 
     @property
+    def is_live(self) -> bool:
+        return not self.halted and self.live_until > timezone.now()
+
+    @property
     def state(self) -> RunState:
         if self.stopped_by:
             return RunState(self.stopped_by)
-        if self.live_until > timezone.now():
+        if self.is_live:
             return RunState.RUNNING
         return RunState.MODEL if self.answered else RunState.IDLE
 

@@ -53,7 +53,7 @@ def count_by_state(bot: Bot | None) -> Counter[str]:
 
 
 def gauges(run: Run) -> dict[str, Gauge]:
-    ended = run.stopped_at if run.halted else timezone.now() if run.state == RunState.RUNNING else run.replied_at
+    ended = run.stopped_at if run.halted else timezone.now() if run.is_live else run.replied_at
     return {
         "steps": Gauge(run.steps, run.max_steps, run.stopped_by == Stop.MAX_STEPS),
         "tokens": Gauge(run.tokens, run.token_budget, run.stopped_by == Stop.TOKEN_BUDGET),

@@ -55,7 +55,7 @@ class NewBotForm(UpstreamForm):
     class Meta(UpstreamForm.Meta):
         fields = ["name", "kind", "mode", "fallback_text", *UpstreamForm.Meta.fields]
         labels = UpstreamForm.Meta.labels | {"fallback_text": "Fallback line"}
-        widgets = UpstreamForm.Meta.widgets | {"fallback_text": forms.TextInput()}
+        widgets = UpstreamForm.Meta.widgets | {"fallback_text": forms.Textarea({"rows": 2})}
 
     def clean_name(self) -> str:
         """A name goes into addresses and commands, so "Support bot" becomes "Support-bot"."""

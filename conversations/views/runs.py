@@ -66,7 +66,6 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "missing": run.steps - len(steps),
         "unpriced_models": sorted({step.last.model for step in steps if step.tokens and step.cost is None}),
-        "is_live": not run.halted and run.live_until > timezone.now(),
         "now": timezone.now(),
     }
     return render(request, "runs/detail.html", context)

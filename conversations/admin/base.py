@@ -29,7 +29,7 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         self.secrets = [name for name in self.fields if clear_box(name) in self.fields]
         # The page carries what it first showed, so that saving a stale one does not undo a pause from elsewhere.
-        for name, field in self.fields.items():
+        for field in self.fields.values():
             field.show_hidden_initial = not isinstance(field.widget, forms.PasswordInput)
         for name in self.secrets:
             self.initial[name] = ""

@@ -22,15 +22,15 @@ alone, not the earlier turns.
 
 {criteria}
 
-Answer with one JSON object of this shape and nothing else. Give each reason in one sentence.
-{shape}"""
+Answer with one JSON object and nothing else. Its keys are {keys}. The value of each is an object with two keys: \
+"reason", one sentence of your own about this reply, and "verdict", which is "pass" or "fail"."""
 
 
 def messages_for(rubric: Rubric, *, persona: str, turns: Sequence[tuple[str, str]], reply: str) -> list[dict[str, str]]:
-    """The prompt spells the answer's shape out, because some providers ignore a schema."""
+    """Some providers ignore a schema, so the prompt describes the answer. A weak model would copy an example."""
     instructions = INSTRUCTIONS.format(
         criteria="\n".join(f"- {key_of(name)}: {fault}" for name, fault in rubric.items()),
-        shape=json.dumps({key_of(name): {"reason": "...", "verdict": "pass or fail"} for name in rubric}),
+        keys=", ".join(f'"{key_of(name)}"' for name in rubric),
     )
     case = {
         "persona": _shortened(persona, PERSONA_CHARS),

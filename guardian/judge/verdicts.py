@@ -8,6 +8,7 @@ from typing import Any
 
 from .rubric import Rubric, key_of
 
+WORDS = ("pass", "fail")
 REASON_CHARS = 600
 JSON_OBJECT_START = re.compile(r'\{\s*"')
 # An answer with more places than this where an object might begin is not a verdict.
@@ -55,8 +56,13 @@ def _verdicts(rubric: Rubric, found: dict[str, Any]) -> list[Verdict]:
     verdicts = []
     for name in rubric:
         match found.get(key_of(name)):
-            case {"verdict": str(word), "reason": str(reason)} if key_of(word) in ("pass", "fail") and reason.strip():
+            case {"verdict": str(word), "reason": str(reason)} if key_of(word) in WORDS and _is_a_reason(reason):
                 verdicts.append(Verdict(name, key_of(word) == "pass", reason.strip()[:REASON_CHARS]))
             case _:
                 raise UnreadableAnswer(f"The judge gave no pass or fail with a reason for “{name}”.")
     return verdicts
+
+
+def _is_a_reason(text: str) -> bool:
+    """A model that only fills the schema in, with dots or with the verdict again, has judged nothing."""
+    return any(map(str.isalpha, text)) and key_of(text) not in WORDS

@@ -72,7 +72,12 @@ def test_a_secret_can_be_replaced_or_removed(owner_client, bot):
 
 def test_a_stale_page_saves_only_what_was_edited_on_it(owner_client, bot):
     url = f"{BOTS}/{bot.pk}/change/"
-    as_loaded = {"initial-paused": False, "paused": False, "initial-max_steps": bot.max_steps, "max_steps": bot.max_steps}
+    as_loaded = {
+        "initial-paused": "False",
+        "paused": False,
+        "initial-max_steps": bot.max_steps,
+        "max_steps": bot.max_steps,
+    }
     Bot.objects.update(paused=True, max_steps=5)
 
     submit(owner_client, url, model="large", **as_loaded)

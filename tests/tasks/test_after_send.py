@@ -1,0 +1,74 @@
+"""Screening, the judge and backtests in real worker processes."""
+
+import json
+
+import pytest
+
+from tests.model_server import Reply
+from tests.processes import Site, wait_until
+
+FAILED = json.dumps({"flattery": {"reason": "It gushes.", "verdict": "fail"}})
+REPLIES = 6000
+IMPORT = f"""
+from conversations.services.replies import Draft, store_turns
+bot = Bot.objects.get()
+threads = [Thread(bot=bot, key=str(number), source="import") for number in range({REPLIES})]
+store_turns([Draft(thread, "assistant", "PLEASE DO NOT BE LATE FOR THE MUSEUM AGAIN.") for thread in threads])
+"""
+LIVE_REPLY = """
+from conversations.services.replies import Draft, store_turn
+from django.db import transaction
+with transaction.atomic():
+    thread = Thread.objects.create(bot=Bot.objects.get(), key="live", source="rest")
+    message = store_turn(Draft(thread, "assistant", "What a brilliant question!"))
+    Attempt.objects.create(exchange=Exchange.objects.create(thread=thread), number=1, thread=thread, message=message)
+"""
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as site:
+        yield site
+
+
+def count(site, table, condition="true"):
+    return site.sql(f"SELECT count(*) FROM conversations_{table} WHERE {condition}")[0][0]
+
+
+def test_two_workers_and_a_killed_one_screen_each_reply_once(site):
+    site.bot()
+    doomed = site.worker()
+    site.python(IMPORT)
+    wait_until(lambda: count(site, "screening"))
+    doomed.crash()
+
+    site.start("worker", "--beat")
+    site.worker()
+    wait_until(lambda: not count(site, "message", "screening_due"))
+
+    assert count(site, "screening") == count(site, "finding") == count(site, "message", "style_flagged") == REPLIES
+
+
+def test_a_judge_call_that_dies_with_its_worker_is_made_again(site, model):
+    model.will(Reply(FAILED, wait=60), FAILED)
+    site.bot(judge_url=model.url, judge_model="arbiter", judge_rubric="Flattery: Gushes.", judge_sample_rate=1)
+    site.python(LIVE_REPLY)
+    doomed = site.worker()
+    wait_until(lambda: model.requests)
+    doomed.crash()
+    # Its lease runs out.
+    site.sql("UPDATE conversations_judgement SET due_at = asked_at")
+
+    site.worker()
+    wait_until(lambda: count(site, "message", "flagged"))
+
+    assert site.sql("SELECT state, tries FROM conversations_judgement") == [("failed", 2)]
+
+
+def test_the_sweep_picks_up_a_backtest_whose_nudge_was_lost(site):
+    site.bot()
+    site.python(f"{LIVE_REPLY}\nBacktest.objects.create(rule='emoji', settings={{}})")
+
+    site.worker()
+
+    assert wait_until(lambda: site.sql("SELECT covered FROM conversations_backtest WHERE finished")) == [(1,)]

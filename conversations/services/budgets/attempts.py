@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from conversations.models import Attempt, Bot, Run
+from conversations.models import Attempt, Bot, Reservation, Run
 from guardian.refusals import Refusal
 from guardian.runs import Stop
 from guardian.runs.limits import Denial, Limits
@@ -20,8 +20,6 @@ from .runs import SCRIPTED_WITHIN, find_run, note_stop
 
 # How long a run still shows as running between two calls.
 BETWEEN_STEPS = timedelta(minutes=2)
-# For a call that was cut at its deadline to be settled.
-GRACE = timedelta(seconds=5)
 LIMITS = ("max_steps", "token_budget", "run_timeout", "stuck_after")
 ADVANCED = ("started_at", "steps", "listed", "live_until", "scripted", "prompt_digest", "trail", "results_due", *LIMITS)
 
@@ -60,14 +58,13 @@ def admit(attempt: Attempt, *, body: Mapping[str, Any], max_tokens: int | None, 
     quote = Quote(bot, describe(attempt.model, bot.upstream_url, body), max_tokens or bot.max_output_tokens, run)
     granted = _judge(attempt, run, quote, now)
     seconds = None if bot.observing else bot.run_timeout - run.seconds_at(now)
-    until = attempt.lease_until if seconds is None else min(attempt.lease_until, now + timedelta(0, seconds) + GRACE)
 
     run.steps += attempt.number == 1
     run.listed |= bool(run.key) or run.steps > 1
-    run.live_until = until
+    run.live_until = attempt.lease_until
     run.save(update_fields=ADVANCED if run.pk else None)
     attempt.run = run
-    quote.hold(attempt, granted, until)
+    quote.hold(attempt, granted, attempt.lease_until)
     return Allowance(granted if granted < quote.max_tokens else max_tokens, seconds)
 
 
@@ -95,6 +92,12 @@ def _judge(attempt: Attempt, run: Run, quote: Quote, now: datetime) -> int:
     if bot.observing:
         return quote.max_tokens
     raise refusal
+
+
+def renew(attempt: Attempt) -> None:
+    """Keep a long call's reservation for as long as its lease."""
+    if Reservation.objects.filter(pk=attempt.reservation_id or 0).update(expires_at=attempt.lease_until):
+        Run.objects.filter(pk=attempt.run_id or 0).update(live_until=attempt.lease_until)
 
 
 def settle(

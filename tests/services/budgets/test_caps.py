@@ -147,6 +147,14 @@ def test_a_dead_process_frees_its_reservation_and_pays_for_its_input(bot, thread
     assert (spend_today().tokens, Reservation.objects.count()) == (lost.input_tokens, 1)
 
 
+def test_a_renewed_lease_keeps_its_reservation(bot, thread):
+    configure(bot, daily_token_cap=1000)
+    slow = begin(thread, lease=-1)
+    slow.lease_until += timedelta(seconds=20)
+    budgets.renew(slow)
+    assert isinstance(refused(thread), budgets.Crowded)
+
+
 def test_the_judge_is_capped_even_in_observe_mode(bot):
     configure(bot, mode="observe", daily_token_cap=500)
     call = {"model": "judge", "body": {"messages": [TASK]}, "max_tokens": 300, "url": "http://judge/v1"}

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 BATCH = 100
 
@@ -21,3 +23,12 @@ def make_way(seconds_held: float) -> None:
     """SQLite's waiting writers poll for the lock. They would never find it free if the next batch began at once."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(min(seconds_held / 2, 0.1))
+
+
+def delete_rows(rows: QuerySet[Any]) -> None:
+    for batch in in_batches(ids_of(rows)):
+        rows.model._default_manager.filter(pk__in=batch).delete()
+
+
+def ids_of(rows: QuerySet[Any]) -> list[int]:
+    return list(rows.order_by().values_list("pk", flat=True))

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from conversations.models import Curation, Fingerprint, Message, Thread
-from conversations.services import fingerprints
+from conversations.services import fingerprints, regating
 from guardian.text import storable
 
 State = dict[str, Any]
@@ -36,8 +36,13 @@ def lock_messages(ids: Iterable[int]) -> dict[int, Message]:
     return found
 
 
+def is_the_owners(message: Message) -> bool:
+    """The owner has decided on this turn, so no rescan may."""
+    return bool(message.change or message.quarantined or message.review)
+
+
 def state_of(message: Message, names: Iterable[str]) -> State:
-    return {name: getattr(message, name) for name in names}
+    return {name: regating.findings_of(message) if name == "findings" else getattr(message, name) for name in names}
 
 
 def change(step: Step, wanted: Iterable[tuple[Message, State]]) -> None:
@@ -45,8 +50,9 @@ def change(step: Step, wanted: Iterable[tuple[Message, State]]) -> None:
     entries = [entry for message, state in wanted if (entry := _entry(step, message, state))]
     if not entries:
         return
-    columns = {column for entry in entries for column in _assign(entry.message, entry.after)}
-    Message.objects.bulk_update([entry.message for entry in entries], sorted(columns))
+    with regating.bookkeeping([entry for entry in entries if "findings" in entry.after]):
+        columns = {column for entry in entries for column in _assign(entry.message, entry.after)}
+        Message.objects.bulk_update([entry.message for entry in entries], sorted(columns))
     Curation.objects.bulk_create(entries)
     _remember(entries)
     step.changed += len(entries)
@@ -59,6 +65,8 @@ def _entry(step: Step, message: Message, wanted: State) -> Curation | None:
         return None
     if not names.isdisjoint(TEXT):
         names.update(TEXT)
+    if "findings" in wanted:
+        names.add("findings")
     return Curation(
         thread=message.thread,
         message=message,
@@ -72,7 +80,7 @@ def _entry(step: Step, message: Message, wanted: State) -> Curation | None:
 
 def _assign(message: Message, state: State) -> list[str]:
     """Set a state on a message, and return the columns to save."""
-    values = state | {"version": message.version + 1}
+    values = {name: value for name, value in state.items() if name != "findings"} | {"version": message.version + 1}
     if "content" in state:
         values["raw"] = None if message.raw_text == state["content"] else message.raw_text
         values["healed"] = message.healed_text if state["change"] else None

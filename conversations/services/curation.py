@@ -5,16 +5,19 @@ from itertools import takewhile
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
-from conversations.models import Curation, Message, Outcome, Review, Role
+from conversations.models import Curation, Message, Outcome, Review, Role, Thread
 from conversations.services.batches import in_batches
-from conversations.services.changes import State, Step, change, lock_messages, state_of
+from conversations.services.changes import State, Step, change, is_the_owners, lock_messages, state_of
 from guardian.refusals import Refusal
 from guardian.text import storable
 
 Action = Curation.Action
 # One question has a few answers at most, so its other answers stand this close.
 NEIGHBOURS = 50
+# Reviews and screening set these too. An undo leaves their later word standing, and takes back the rest.
+SHARED = {"review", "flagged", "style_flagged"}
 
 
 def curate(
@@ -73,9 +76,11 @@ def quarantine_after(message: Message, *, actor: str) -> Step:
     return curate_many(later.filter(quarantined=False).values_list("pk", flat=True), Action.QUARANTINE, actor=actor)
 
 
-def undo(step_id: UUID, *, actor: str) -> Step:
-    """Take a step back. A turn on which it was since overruled is skipped: the newer decision stands."""
+def undo(step_id: UUID, *, actor: str, thread: Thread | None = None) -> Step:
+    """Take a step back, everywhere or in one thread. Where it was since overruled, the newer decision stands."""
     entries = Curation.objects.filter(step=step_id, undone=False).exclude(action__in=[Action.UNDO, Action.RESCAN])
+    if thread:
+        entries = entries.filter(thread=thread)
     ids = list(entries.order_by("pk").values_list("pk", flat=True))
     if not ids:
         raise Refusal(409, "already_undone", "This has been undone already.")
@@ -91,6 +96,7 @@ def undo(step_id: UUID, *, actor: str) -> Step:
 def undo_entries(step: Step, entry_ids: Sequence[int]) -> None:
     entries = Curation.objects.filter(pk__in=entry_ids, undone=False)
     messages = lock_messages(entries.values_list("message", flat=True))
+    prefetch_related_objects(list(messages.values()), "findings")
     earlier = {
         entry.pk: (messages[entry.message_id], state)
         for entry in entries
@@ -105,8 +111,7 @@ def _earlier_state(entry: Curation, message: Message) -> State | None:
     """What undoing an entry goes back to, or None if the message is no longer as the entry left it."""
     now = state_of(message, entry.after)
     overruled = {name for name in now if now[name] != entry.after[name]}
-    # A later review is a separate matter, and stays.
-    if overruled - {"review"}:
+    if overruled - SHARED or (entry.action == Action.RESCAN and is_the_owners(message)):
         return None
     state = {name: value for name, value in entry.before.items() if name not in overruled}
     return None if _would_answer_twice(message, state) else state

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from django.db import transaction
-from django.db.models import CASCADE, F, QuerySet, prefetch_related_objects
+from django.db.models import CASCADE, F, prefetch_related_objects
 
 from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread
-from conversations.services.batches import in_batches
+from conversations.services.batches import delete_rows, ids_of, in_batches
 from conversations.services.changes import lock_messages
 from conversations.services.fingerprints import remember_erased
 from conversations.services.tallies import tally
@@ -33,23 +32,23 @@ def delete_messages(message_ids: Iterable[int], *, passages: bool = True) -> Non
 
 def delete_bot(bot: Bot) -> None:
     """Delete a bot with all its data, fingerprints included."""
-    for batch in in_batches(_ids(bot.messages.all())):
+    for batch in in_batches(ids_of(bot.messages.all())):
         _delete(batch, remember=False)
-    _delete_rows(Exchange.objects.filter(thread__bot=bot))
+    delete_rows(Exchange.objects.filter(thread__bot=bot))
     _delete_dependants(bot)
     Bot.objects.filter(pk=bot.pk).delete()
 
 
 def _delete_thread(thread: Thread, *, remember: bool) -> None:
     messages = Message.objects.filter(thread=thread.pk)
-    for batch in in_batches(_ids(messages)):
+    for batch in in_batches(ids_of(messages)):
         _delete(batch, remember=remember)
     _delete_dependants(thread)
     with transaction.atomic():
         row = Thread.objects.filter(pk=thread.pk)
-        if _ids(row.select_for_update()):
+        if ids_of(row.select_for_update()):
             # A live bot may have added turns meanwhile.
-            _delete(_ids(messages), remember=remember)
+            _delete(ids_of(messages), remember=remember)
             row.delete()
 
 
@@ -86,13 +85,4 @@ def _delete_dependants(owner: Bot | Thread) -> None:
     """Do in batches what the cascade would do in one long transaction. Messages are not deleted this way."""
     for relation in owner._meta.related_objects:
         if relation.on_delete is CASCADE and relation.related_model is not Message:
-            _delete_rows(relation.related_model._default_manager.filter(**{relation.field.name: owner.pk}))
-
-
-def _delete_rows(rows: QuerySet[Any]) -> None:
-    for batch in in_batches(_ids(rows)):
-        rows.model._default_manager.filter(pk__in=batch).delete()
-
-
-def _ids(rows: QuerySet[Any]) -> list[int]:
-    return list(rows.order_by().values_list("pk", flat=True))
+            delete_rows(relation.related_model._default_manager.filter(**{relation.field.name: owner.pk}))

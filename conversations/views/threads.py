@@ -1,3 +1,72 @@
-from django.urls import URLPattern
+"""The list of threads, and what is done to a thread as a whole."""
 
-urlpatterns: list[URLPattern] = []
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from conversations.models import Bot
+from conversations.queries.search import Phrase
+from conversations.queries.threads import PAGE, Cursor, Filters, thread_slice
+from conversations.services import curation, erasure
+from conversations.views.thread import actor_of, number_in, report_skipped, thread_page, visible_thread
+from guardian.refusals import Refusal
+
+
+def thread_list(request: HttpRequest) -> HttpResponse:
+    query, bots = request.GET, list(Bot.objects.only("name"))
+    filters = Filters(
+        Phrase(query.get("q", "")),
+        bot=next((bot for bot in bots if bot.name == query.get("bot")), None),
+        tripped=query.get("health") == "tripped",
+        names_only=query.get("in") == "names",
+    )
+    # A search carries on by itself until it has filled a page.
+    shown = min(number_in(query, "shown") or 0, PAGE - 1)
+    after = Cursor.parse(query.get("older", ""))
+    found = thread_slice(filters, after, limit=PAGE - shown)
+    shown += len(found.rows)
+    context = {
+        "bots": bots,
+        "filters": filters,
+        "found": found,
+        "older": str(found.next) if found.next else "",
+        "shown": shown,
+        "is_full": shown == PAGE,
+    }
+    return render(request, "threads/_rows.html" if "HX-Request" in request.headers else "threads/list.html", context)
+
+
+@require_POST
+def erase(request: HttpRequest, thread_id: int) -> HttpResponse:
+    thread = visible_thread(thread_id)
+    if not request.POST.get("confirmed"):
+        messages.warning(request, "Nothing was erased. Tick the box to confirm.")
+        return redirect(thread)
+    erasure.erase_thread(thread)
+    messages.success(request, "The thread is erased.")
+    return redirect("threads")
+
+
+@require_POST
+def undo(request: HttpRequest, step_id: UUID) -> HttpResponse:
+    """Undo a step in every thread that it touched, and go back to the page that offered it."""
+    try:
+        report_skipped(request, curation.undo(step_id, actor=actor_of(request)))
+        messages.success(request, "Undone.")
+    except Refusal as refusal:
+        messages.warning(request, refusal.message)
+    back = request.POST.get("next", "")
+    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "threads")
+
+
+urlpatterns = [
+    path("threads/", thread_list, name="threads"),
+    path("threads/<int:thread_id>/", thread_page, name="thread"),
+    path("threads/<int:thread_id>/erase/", erase, name="thread-erase"),
+    path("undo/<uuid:step_id>/", undo, name="undo"),
+]

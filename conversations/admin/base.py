@@ -1,6 +1,7 @@
 """What the settings of a bot and of the installation share."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -31,6 +32,10 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         # The page carries what it first showed, so that saving a stale one does not undo a pause from elsewhere.
         for field in self.fields.values():
             field.show_hidden_initial = not isinstance(field.widget, forms.PasswordInput)
+        for name, value in self.initial.items():
+            if isinstance(value, Decimal):
+                # The database pads an amount with zeros.
+                self.initial[name] = Decimal(f"{value.normalize():f}")
         for name in self.secrets:
             self.initial[name] = ""
             self.fields[name].widget.attrs["placeholder"] = "Saved. Type to replace it."

@@ -6,8 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.urls import URLPattern, path
 
 from conversations.models import Bot
 from conversations.models.judging import JudgeSettings
@@ -16,7 +15,6 @@ from conversations.models.spend import SpendCaps
 from conversations.models.whatsapp import TwilioSettings
 from conversations.services.bots import create_bot, rotate_key
 from conversations.services.removal import remove_bot
-from conversations.templatetags.tuning import bot_state
 
 from .base import settings_of
 from .tuning import TuningAdmin
@@ -24,9 +22,6 @@ from .tuning import TuningAdmin
 
 @admin.register(Bot)
 class BotAdmin(TuningAdmin):
-    list_display = ["name", "kind", "state", "model", "judge_model", "tuning"]
-    # Deleting several bots at once would be one slip away from deleting everything.
-    actions = None
     exclude = ["rules"]
     sections = [
         ("Bot", ["name", "kind", "mode", "paused"]),
@@ -40,18 +35,13 @@ class BotAdmin(TuningAdmin):
         ("Time-outs and rate", ["connect_timeout", "idle_timeout", "total_timeout", "rate_limit"]),
     ]
 
-    @admin.display(ordering="mode")
-    def state(self, bot: Bot) -> str:
-        return bot_state(bot)
-
-    @admin.display(description="Rules")
-    def tuning(self, bot: Bot) -> str:
-        label = f"{len(bot.rules)} tuned" if bot.rules else "Defaults"
-        return format_html('<a href="{}">{}</a>', reverse("admin:conversations_bot_rules", args=[bot.pk]), label)
-
     def get_urls(self) -> list[URLPattern]:
         key = path("<int:object_id>/key/", self.admin_site.admin_view(self.key_view), name="conversations_bot_key")
         return [key, *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """The admin's first page lists the bots."""
+        return self.admin_site.index(request)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
@@ -85,6 +75,6 @@ class BotAdmin(TuningAdmin):
             messages.success(
                 request, f"{bot} was deleted." if is_done else f"{bot} is being deleted in the background."
             )
-            return redirect("admin:conversations_bot_changelist")
+            return redirect("admin:index")
         totals = {"threads": bot.threads.count(), **bot.threads.aggregate(turns=Sum("message_count", default=0))}
         return self.page(request, "delete.html", bot, title=f"Delete {bot}", mistyped=bool(request.POST), **totals)

@@ -1,5 +1,7 @@
+import zoneinfo
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -20,6 +22,12 @@ class InstallationAdmin(TuningAdmin):
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Installation | None:
         return Installation.load() if object_id == "1" else None
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "time_zone":
+            zones = [(name, name.replace("_", " ")) for name in sorted(zoneinfo.available_timezones())]
+            kwargs["widget"] = forms.Select(choices=[("", "Not set (UTC)"), *zones])
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:conversations_installation_change", 1)

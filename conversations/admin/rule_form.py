@@ -8,8 +8,8 @@ from guardian import gate
 WEEK = 7
 PERIODS = [(WEEK, "the last 7 days"), (30, "the last 30 days"), (0, "all replies")]
 MODES = {
-    gate.Mode.ENFORCE: "Enforce: cut the reply before it is sent",
-    gate.Mode.REPORT: "Report: flag the reply and send it unchanged",
+    gate.Mode.ENFORCE: "Enforce: step in before the send",
+    gate.Mode.REPORT: "Report: flag, but change nothing",
     gate.Mode.OFF: "Off",
 }
 

@@ -53,6 +53,7 @@ def history(scope: Scope, rule: str = "") -> QuerySet[RuleChange]:
 
 class Measured(NamedTuple):
     values: dict[str, float]
+    fired: bool
     tripped: bool
     review: str
 
@@ -73,10 +74,12 @@ class Measurements:
         """For the rule's main threshold, once there is a week of data."""
         name = self.rule.name
         measured = [reply for reply in self.replies if name in reply.values]
-        healthy = [reply.values[name] for reply in measured if not reply.tripped and not reply.review]
+        # The gate spares a table or a chorus however high it measures, so those call for no higher threshold.
+        pressing = [(reply, reply.values[name] if reply.fired or self.rule.style else 0) for reply in measured]
+        healthy = [value for reply, value in pressing if not reply.tripped and not reply.review]
         if self.span < SUGGESTION_SPAN or len(healthy) < SUGGESTION_REPLIES:
             return None
-        false_alarms = [reply.values[name] for reply in measured if reply.review == Review.FALSE_ALARM]
+        false_alarms = [value for reply, value in pressing if reply.review == Review.FALSE_ALARM]
         return suggest_threshold(self.rule, healthy=healthy, false_alarms=false_alarms)
 
 
@@ -89,7 +92,7 @@ def measurements(scope: Scope, rule: gate.Rule) -> Measurements:
         rows = replies.values_list("screening__values", Subquery(finding), "tripped", "review")
         for values, fired_at, tripped, review in rows[: max(MEASURED_REPLIES // len(bots), 100)]:
             fired = {} if fired_at is None else {rule.name: fired_at}
-            found.append(Measured((values or {}) | fired, tripped, review))
+            found.append(Measured((values or {}) | fired, bool(fired), tripped, review))
         times = replies.values_list("sent_at", flat=True)
         if (newest := times.first()) and (oldest := times.last()):
             span = max(span, newest - oldest)

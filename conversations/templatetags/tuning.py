@@ -24,12 +24,6 @@ def effect_badge(effect: Effect) -> str:
 
 
 @register.simple_tag
-def bot_state(bot: Bot) -> str:
-    tone, label = ("warn", "Paused") if bot.paused else ("", "Observing") if bot.observing else ("good", "Guarding")
-    return format_html('<span class="badge {}">{}</span>', tone, label)
-
-
-@register.simple_tag
 def all_bots() -> list[Bot]:
     return list(Bot.objects.all())
 

@@ -12,7 +12,12 @@ from conversations.templatetags.icons import PATHS
 
 register = template.Library()
 
-OUTCOME_TONES = {Outcome.CLEAN: "good", Outcome.HEALED: "warn", Outcome.REGENERATED: "info", Outcome.FALLBACK: "bad"}
+OUTCOME_TONES: dict[str, str] = {
+    Outcome.CLEAN: "good",
+    Outcome.HEALED: "warn",
+    Outcome.REGENERATED: "info",
+    Outcome.FALLBACK: "bad",
+}
 WOULD_HAVE = {Outcome.HEALED: "healed", Outcome.REGENERATED: "regenerated", Outcome.FALLBACK: "fallen back"}
 
 
@@ -92,7 +97,8 @@ def duration(span: timedelta | float | None) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
     minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    parts = {"min": minutes, "s": seconds} if minutes < 60 else {"h": minutes // 60, "min": minutes % 60}
+    return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
 
 
 def _time(moment: datetime, label: str) -> str:

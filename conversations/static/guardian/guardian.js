@@ -74,7 +74,7 @@ on("click", "[data-close]", (button) => button.closest("dialog").close());
 
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
-    if (!menu.firstElementChild.contains(target)) menu.open = false;
+    if (!menu.contains(target) || target.closest(".menu > div :is(a, button)")) menu.open = false;
   }
 });
 
@@ -86,7 +86,11 @@ document.addEventListener("htmx:load", ({ target }) => {
 // Forms
 
 on("change", "form[data-autosubmit]", (form, { target }) => {
-  if (target.type !== "search") form.requestSubmit();
+  if (target.type !== "search" && !target.closest(".menu")) form.requestSubmit();
+});
+// Keeps unset filters out of the address.
+on("formdata", "form[data-autosubmit]", (form, { formData }) => {
+  for (const [name, value] of [...formData]) if (value === "" && form.method === "get") formData.delete(name);
 });
 
 on("submit", "form[data-busy]", (form, { submitter }) => submitter?.setAttribute("aria-busy", "true"));
@@ -94,6 +98,12 @@ addEventListener("pageshow", () => document.querySelectorAll(".btn[aria-busy]").
 
 on("change", "[data-check-all]", (box) => {
   for (const other of document.getElementsByName(box.dataset.checkAll)) other.checked = box.checked;
+});
+
+document.addEventListener("htmx:afterSettle", () => {
+  for (const box of document.querySelectorAll("[data-check-all]:checked")) {
+    box.checked = [...document.getElementsByName(box.dataset.checkAll)].every((other) => other.checked);
+  }
 });
 
 on("click", "[data-copy]", async (button) => {
@@ -116,21 +126,34 @@ function moveFocus(step) {
   links[current ? links.indexOf(current) + step : 0]?.focus({ focusVisible: true });
 }
 
+// An open dialog has the keys to itself. Otherwise a selection comes first, then the focused row, then the page.
+function controlFor(key, focused) {
+  const named = `[data-key="${CSS.escape(key)}"]`;
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog) return dialog.querySelector(named);
+  const forSelection = document.querySelector(`[data-selection] ${named}`);
+  if (forSelection?.checkVisibility()) return forSelection;
+  return (
+    focused.closest(".row, tr")?.querySelector(named) ??
+    document.querySelector(`${named}:not(:is(.row, tr):has(.row-link) *, dialog *, [data-selection] *)`)
+  );
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
 
-  const named = `[data-key="${CSS.escape(event.key)}"]`;
-  const dialog = document.querySelector("dialog[open]");
-  const control =
-    (dialog ?? event.target.closest(".row, tr"))?.querySelector(named) ??
-    (dialog ? null : document.querySelector(`${named}:not(.row *, tr *, dialog *)`));
+  const key = event.key.toLowerCase();
+  const control = controlFor(key, event.target);
   if (control) {
     event.preventDefault();
+    // A held key must not decide on a whole list.
+    if (event.repeat) return;
     if (control.type === "search") control.focus();
     else control.click();
-  } else if (!dialog && (event.key === "j" || event.key === "k")) {
-    moveFocus(event.key === "j" ? 1 : -1);
+    if ("advance" in control.dataset) moveFocus(1);
+  } else if ((key === "j" || key === "k") && !document.querySelector("dialog[open]")) {
+    moveFocus(key === "j" ? 1 : -1);
   }
 });

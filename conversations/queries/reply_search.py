@@ -1,0 +1,103 @@
+"""Finding replies, newest first, in slices of bounded work.
+
+An index on one of the filters yields the candidates in order, and the other filters are tested here. So no choice of
+filters can make the database scan or sort a large table, and both databases give the same answer.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Q, QuerySet
+
+from conversations.models import Finding, Message, Role
+from guardian.search import matcher
+
+SLICE_ROWS = 2000
+SLICE_CHARS = 3_000_000
+# Among flagged replies, each of these columns has an index. The more selective come first.
+INDEXED = ("outcome", "model", "review", "bot_id")
+
+
+class Scope(models.TextChoices):
+    FLAGGED = "flagged"
+    TRIPPED = "tripped"
+    STYLE = "style", "Style reports"
+    ALL = "all", "All replies"
+
+
+class Cursor(NamedTuple):
+    sent_at: datetime
+    id: int
+
+
+@dataclass(frozen=True)
+class Filters:
+    scope: str = Scope.FLAGGED
+    # Columns of a message, and the values that they must have.
+    columns: dict[str, Any] = field(default_factory=dict)
+    rule: str = ""
+    start: datetime | None = None
+    end: datetime | None = None
+    query: str = ""
+
+
+@dataclass(frozen=True)
+class Slice:
+    ids: list[int]
+    # Where to carry on. Null once there is nothing further.
+    cursor: Cursor | None
+
+
+def find(filters: Filters, *, limit: int, after: Cursor | None = None, newer: bool = False) -> Slice:
+    """Up to `limit` replies that are older than the cursor, or newer. Fewer with a cursor means: ask again."""
+    matches = matcher(filters.query)
+    ids: list[int] = []
+    last, rows, chars = after, 0, 0
+    for cursor, passes, texts in _candidates(filters, after, newer):
+        is_wanted = passes and (not filters.query or matches("\n".join(texts)))
+        # One reply can have several findings of a rule, and they come together.
+        if is_wanted and ids[-1:] != [cursor.id]:
+            if len(ids) == limit:
+                return Slice(ids, last)
+            ids.append(cursor.id)
+        last, rows, chars = cursor, rows + 1, chars + sum(map(len, texts))
+        if rows == SLICE_ROWS or chars > SLICE_CHARS:
+            return Slice(ids, last)
+    return Slice(ids, None)
+
+
+def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator[tuple[Cursor, bool, list[str]]]:
+    scope_column = {Scope.FLAGGED: "flagged", Scope.TRIPPED: "tripped", Scope.STYLE: "style_flagged"}
+    wanted = filters.columns | ({} if filters.scope == Scope.ALL else {scope_column[Scope(filters.scope)]: True})
+    rows, prefix = (Finding.objects.filter(rule=filters.rule), "message__") if filters.rule else (_indexed(filters), "")
+    key = "message_id" if filters.rule else "id"
+
+    if filters.start:
+        rows = rows.filter(sent_at__gte=filters.start)
+    if filters.end:
+        rows = rows.filter(sent_at__lt=filters.end)
+    if after:
+        beyond = "gt" if newer else "lt"
+        rows = rows.filter(
+            Q(**{f"sent_at__{beyond}": after.sent_at}) | Q(**{f"{key}__{beyond}": after.id}),
+            **{f"sent_at__{beyond}e": after.sent_at},
+        )
+    rows = rows.order_by("sent_at", key) if newer else rows.order_by("-sent_at", f"-{key}")
+
+    columns = [prefix + name for name in ("role", *wanted, *(("content", "raw") if filters.query else ()))]
+    values = [Role.ASSISTANT, *wanted.values()]
+    for sent_at, pk, *row in rows.values_list("sent_at", key, *columns)[:SLICE_ROWS].iterator(chunk_size=100):
+        yield Cursor(sent_at, pk), row[: len(values)] == values, [text for text in row[len(values) :] if text]
+
+
+def _indexed(filters: Filters) -> QuerySet[Any]:
+    if filters.scope == Scope.STYLE:
+        return Message.objects.filter(style_flagged=True)
+    if filters.scope == Scope.ALL:
+        bot_id = filters.columns.get("bot_id")
+        return Message.objects.filter(bot_id=bot_id) if bot_id else Message.objects.filter(role=Role.ASSISTANT)
+    indexed = [(name, filters.columns[name]) for name in INDEXED if name in filters.columns]
+    return Message.objects.filter(*indexed[:1], flagged=True)

@@ -124,6 +124,6 @@ def _fold(raw: str, covering: list[Note], start: int, end: int) -> gate.Fold | N
 def _break_after(text: str, index: int) -> int:
     """The next line or word boundary, if one is near."""
     for separator in "\n ":
-        if (found := text.find(separator, index, index + 200)) >= 0:
+        if (found := text.find(separator, index, index + CUT_SHOWN - 1)) >= 0:
             return len(text) - len(text[found:].lstrip())
     return index

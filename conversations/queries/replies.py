@@ -38,7 +38,7 @@ class Row:
     def rules(self) -> dict[str, bool]:
         """Each rule that fired, and whether it was enforced. Those that were come first."""
         rules: dict[str, bool] = {}
-        for finding in sorted(self.reply.findings.all(), key=lambda found: not found.enforced):
+        for finding in sorted(self.reply.findings.all(), key=lambda found: (not found.enforced, found.start)):
             rules.setdefault(finding.rule, finding.enforced)
         return rules
 
@@ -78,7 +78,7 @@ def whole_rows_of(ids: Sequence[int]) -> list[Row]:
 
 
 def _listed(ids: Sequence[int]) -> QuerySet[Message]:
-    findings = Finding.objects.only("message", "rule", "enforced")
+    findings = Finding.objects.only("message", "rule", "start", "enforced")
     # Bots are few and wide, so they are read once and not joined to each row.
     replies = Message.objects.filter(pk__in=ids).select_related("thread")
     return replies.prefetch_related("bot", Prefetch("findings", findings))

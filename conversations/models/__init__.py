@@ -7,11 +7,13 @@ from .fingerprints import *
 from .installation import *
 from .judging import *
 from .messages import *
+from .removals import *
 from .runs import *
 from .screening import *
 from .spend import *
 from .tallies import *
 from .threads import *
+from .tuning import *
 from .uploads import *
 from .whatsapp import *
 from .workers import *

@@ -33,10 +33,9 @@ def due() -> QuerySet[Message]:
 
 def screen_batch() -> int:
     """Screen some of the replies that wait, live ones first, and return how many this call stored."""
-    replies = _next_replies()
+    replies = _with_bots(_next_replies())
     if not replies:
         return 0
-    _attach_bots(replies)
     earlier = earlier_replies([reply.pk for reply in replies])
     deadline = time.monotonic() + BATCH_SECONDS
     results = {}
@@ -57,14 +56,16 @@ def _next_replies() -> list[Message]:
     return [replies[id] for id in ids if id in replies]
 
 
-def _attach_bots(replies: Sequence[Message]) -> None:
+def _with_bots(replies: Sequence[Message]) -> list[Message]:
     bots = Bot.objects.in_bulk({reply.bot_id for reply in replies})
     relearning = {reply.bot_id for reply in replies if is_sampled(str(reply.pk), RELEARN_RATE)}
     for bot in bots.values():
         if bot.usual_length is None or bot.pk in relearning:
             refresh_usual_length(bot)
-    for reply in replies:
+    remaining = [reply for reply in replies if reply.bot_id in bots]
+    for reply in remaining:
         reply.bot = bots[reply.bot_id]
+    return remaining
 
 
 def _measure(reply: Message, earlier: Sequence[str]) -> gate.Screening:

@@ -25,7 +25,7 @@ def effect_badge(effect: Effect) -> str:
 
 @register.simple_tag
 def all_bots() -> list[Bot]:
-    return list(Bot.objects.all())
+    return list(Bot.objects.select_related("removal"))
 
 
 @register.filter

@@ -4,9 +4,10 @@ import pytest
 from django.contrib.auth.models import Permission
 
 from conversations.admin.base import settings_of
-from conversations.models import Bot, Installation, Message
+from conversations.models import Bot, Installation, Message, Removal, Screening
+from conversations.services import removal
 from conversations.services.bots import key_digest
-from tests.after_send import configure
+from tests.after_send import SHOUT, configure, screen_all
 from tests.chat import GOOD, reply
 
 BOTS = "/admin/conversations/bot"
@@ -109,6 +110,20 @@ def test_deleting_a_bot_takes_its_name(owner_client, bot, thread):
     owner_client.post(f"{BOTS}/{bot.pk}/delete/", {"name": bot.name})
 
     assert (Bot.objects.count(), Message.objects.count()) == (0, 0)
+
+
+def test_a_large_bot_is_cut_off_at_once_and_deleted_by_the_worker(owner_client, bot, thread, monkeypatch):
+    monkeypatch.setattr(removal, "MESSAGES_AT_ONCE", 1)
+    for text in (GOOD, SHOUT):
+        reply(thread, text)
+    screen_all()
+
+    page = owner_client.post(f"{BOTS}/{bot.pk}/delete/", {"name": bot.name}, follow=True)
+
+    assert "Being deleted" in page.text
+    assert Bot.objects.get(paused=True).key_digest != bot.key_digest
+    removal.finish_removals()
+    assert [model.objects.count() for model in (Bot, Message, Screening, Removal)] == [0, 0, 0, 0]
 
 
 def test_the_installations_one_row_is_edited_and_its_mail_settings_stay(owner_client):

@@ -1,9 +1,12 @@
 """The string rules: text in, verdict out. No model, network or database."""
 
-from guardian.gate.first import Fold, Screening, Watch, fold, inspect, screen
+from guardian.gate.healing import inspect
+from guardian.gate.loops import Fold, fold
 from guardian.gate.rules import RULES, Mode, Parameter, Rule, explain
+from guardian.gate.screening import Screening, screen
 from guardian.gate.thresholds import LOOPS_ONLY, PRESETS, Thresholds
 from guardian.gate.verdict import Finding, Verdict
+from guardian.gate.watch import Watch
 
 __all__ = [
     "LOOPS_ONLY",

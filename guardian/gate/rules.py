@@ -72,10 +72,10 @@ _CATALOGUE = (
         "{value:.0%} of the ending repeats earlier phrases; the limit is {threshold:.0%}.",
         (
             Parameter(
-                "max_repeated", "Repeated share", 0.9, 0.5, 1,
+                "max_repeated", "Repeated share", 0.8, 0.5, 1,
                 "The share of the ending's phrases that already occurred earlier in the reply, from 0.5 to 1.",
             ),
-            Parameter("min_chars", "Shortest stretch", 400, 100, 100_000, "How many characters must be that stale."),
+            Parameter("min_chars", "Shortest stretch", 240, 100, 100_000, "How many characters must be that stale."),
         ),
     ),
     Rule(

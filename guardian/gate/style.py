@@ -1,12 +1,14 @@
 """Style rules. Each measures a reply, and says where the reply passes its threshold."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-from guardian.gate.thresholds import Thresholds
+from guardian.gate.reply import Fault, Reply
+from guardian.gate.rules import RULES
 
 _CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|`[^`\n]+`|https?://\S+", re.DOTALL)
 _NOT_EMPHASIS = re.compile(r"^[ \t]*\*[* \t]*$|(?<!\S)\*(?=\s)|(?<=\d)\*(?=\d)", re.MULTILINE)
@@ -30,9 +32,9 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _caps(prose: str, thresholds: Thresholds, earlier: Sequence[str]) -> Measure:
+def _caps(prose: str, reply: Reply) -> Measure:
     upper, lower = sum(map(str.isupper, prose)), sum(map(str.islower, prose))
-    if upper + lower < thresholds.number("caps", "min_letters"):
+    if upper + lower < reply.limit("caps", "min_letters"):
         return Measure(0)
     # Caseless letters count as calm ones, or Japanese with a few acronyms would be shouting.
     return Measure(upper / max(upper + lower, sum(map(str.isalpha, prose))))
@@ -42,36 +44,56 @@ def _counted(positions: list[int], limit: float) -> Measure:
     return Measure(len(positions), positions[int(limit) - 1] if len(positions) >= limit else 0)
 
 
-def _asterisks(prose: str, thresholds: Thresholds, earlier: Sequence[str]) -> Measure:
+def _asterisks(prose: str, reply: Reply) -> Measure:
     if "*" not in prose:
         return Measure(0)
     positions = [match.start() for match in re.finditer(r"\*", _NOT_EMPHASIS.sub(_blank, prose))]
-    return _counted(positions, thresholds.number("asterisks", "max_count"))
+    return _counted(positions, reply.limit("asterisks", "max_count"))
 
 
-def _emoji(prose: str, thresholds: Thresholds, earlier: Sequence[str]) -> Measure:
+def _emoji(prose: str, reply: Reply) -> Measure:
     if prose.isascii():
         return Measure(0)
     # A lone ©, ™ or ↔ is typography: it is drawn as a picture only with a variation selector after it.
     positions = [match.start() for match in _PICTURES.finditer(prose) if len(match[0]) > 1 or match[0] >= "\N{WATCH}"]
-    return _counted(positions, thresholds.number("emoji", "max_count"))
+    return _counted(positions, reply.limit("emoji", "max_count"))
 
 
-def _shingles(text: str) -> set[tuple[str, ...]]:
+@lru_cache(maxsize=16)  # A reply is compared with each of its successors in turn.
+def _shingles(text: str) -> frozenset[tuple[str, ...]]:
     words = _WORDS.findall(text.casefold())
-    return set(zip(*(words[offset:] for offset in range(_SHINGLE_WORDS)), strict=False))
+    return frozenset(zip(*(words[offset:] for offset in range(_SHINGLE_WORDS)), strict=False))
 
 
-def _self_repeat(prose: str, thresholds: Thresholds, earlier: Sequence[str]) -> Measure:
-    if not earlier or len(prose.strip()) < thresholds.number("self_repeat", "min_chars"):
+def _self_repeat(prose: str, reply: Reply) -> Measure:
+    earlier = reply.setting.earlier
+    if not earlier or len(prose.strip()) < reply.limit("self_repeat", "min_chars"):
         return Measure(0)
     own = _shingles(prose)
-    return Measure(max(len(own & _shingles(reply)) for reply in earlier) / len(own) if own else 0)
+    return Measure(max(len(own & _shingles(other)) for other in earlier) / len(own) if own else 0)
 
 
-MEASURES: dict[str, Callable[[str, Thresholds, Sequence[str]], Measure]] = {
+MEASURES: dict[str, Callable[[str, Reply], Measure]] = {
     "caps": _caps,
     "asterisks": _asterisks,
     "emoji": _emoji,
     "self_repeat": _self_repeat,
 }
+
+
+def measure(rule: str, reply: Reply) -> Measure:
+    return MEASURES[rule](without_code(reply.text), reply)
+
+
+def breach(rule: str, measured: Measure, reply: Reply) -> Iterator[Fault]:
+    threshold = reply.limit(rule, RULES[rule].parameters[0].name)
+    if measured.value >= threshold:
+        yield Fault(rule, measured.start, len(reply.text), measured.value, threshold)
+
+
+def find_breach(rule: str, reply: Reply) -> Iterator[Fault]:
+    if reply.growing:
+        # Only the whole reply can be measured, and any of it may have to go.
+        reply.hold(0)
+    else:
+        yield from breach(rule, measure(rule, reply), reply)

@@ -1,7 +1,7 @@
 """The owner's modes and thresholds, validated and laid over the defaults."""
 
 from collections.abc import Mapping
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from guardian.gate.rules import RULES, Mode, Parameter, Rule, Value
 
@@ -14,7 +14,7 @@ _TUNABLE = [name for name, rule in RULES.items() if rule.tunable]
 class Thresholds:
     """Immutable settings for every rule, from a dict such as `{"loop": {"mode": "report", "min_repeats": 12}}`."""
 
-    __slots__ = ("_modes", "_values")
+    __slots__ = ("_hash", "_modes", "_values")
 
     def __init__(self, overrides: Overrides | None = None) -> None:
         self._modes = {name: rule.default_mode for name, rule in RULES.items()}
@@ -25,6 +25,7 @@ class Thresholds:
                     self._modes[name] = _mode(RULES[name], value)
                 else:
                     self._values[name, key] = _value(RULES[name], key, value)
+        self._hash = hash((*self._modes.values(), *self._values.values()))
 
     @classmethod
     def layered(cls, *layers: Overrides | None) -> Self:
@@ -43,13 +44,13 @@ class Thresholds:
         return self._values[rule, parameter]
 
     def number(self, rule: str, parameter: str) -> float:
-        return cast(float, self._values[rule, parameter])
+        return self._values[rule, parameter]  # type: ignore[return-value]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Thresholds) and (self._modes, self._values) == (other._modes, other._values)
 
     def __hash__(self) -> int:
-        return hash((*self._modes.values(), *self._values.values()))
+        return self._hash
 
 
 def _checked(overrides: Overrides | None) -> Overrides:
@@ -111,6 +112,6 @@ LOOPS_ONLY = Thresholds.layered(
     {name: {"mode": "off"} for name in _TUNABLE},
     {
         "loop": {"mode": "enforce", "min_repeats": 16, "min_chars": 600},
-        "low_diversity": {"mode": "enforce", "max_repeated": 0.98, "min_chars": 3_000},
+        "low_diversity": {"mode": "enforce", "max_repeated": 0.9, "min_chars": 1_200},
     },
 )

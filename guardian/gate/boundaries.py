@@ -1,0 +1,78 @@
+"""Where sentences end, in any script."""
+
+import re
+
+import regex
+
+_CLOSERS = r"""["'”’»)\]*_」』）】]{0,4}"""
+_EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]?"
+_NUMBERS_AND_ABBREVIATIONS = (r"^\d", r"^\d\d", r"^\d\d\d", r"\b[DM]r", r"\bMrs", r"\bSt", r"\bvs", r"e\.g", r"i\.e")
+_FULL_STOP = r"\." + "".join(rf"(?<!{each}\.)" for each in _NUMBERS_AND_ABBREVIATIONS)
+_SENTENCE_END = re.compile(
+    rf"""
+    {_FULL_STOP}{_CLOSERS}(?=\s|\Z)
+    | [!?…؟۔।॥።։။។]{_CLOSERS}(?=\s|\Z)
+    | [。！？．｡]{_CLOSERS}
+    | {_EMOJI}(?=\s+[A-ZА-Я]|\s*\Z)
+    | [\u0e01-\u0eff](?=[ ])  # Thai and Lao end a sentence with a space
+    | \S(?=[^\S\n]{{0,8}}\n|\s{{9}})
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_WORD_END = re.compile(r".*(?:\S(?=\s)|[、，])", re.DOTALL)
+_PAUSE = re.compile(r"[\n.,;:!?|、，。；！？،۔।\u0e00-\u0eff]")
+_GRAPHEME = regex.compile(r"\X")
+_NEARBY = 256
+
+
+def sentence_ends(text: str, start: int, end: int) -> list[int]:
+    """The offsets in (start, end] at which a sentence or line ends."""
+    found = _SENTENCE_END.finditer(text, max(0, start - 5), end + 10)
+    return [match.end() for match in found if start < match.end() <= end]
+
+
+def sentence_start(text: str, position: int) -> int:
+    """The last end of a sentence or line at or before `position`, or 0."""
+    for end in range(position, 0, -_NEARBY):
+        if ends := sentence_ends(text, max(0, end - _NEARBY), end):
+            return ends[-1]
+    return 0
+
+
+def breaks_off(text: str) -> bool:
+    """Whether the text stops in the middle of a sentence or row, as it does when only the token cap ended it."""
+    end = len(text)
+    if text[-_NEARBY:].rstrip(" ").endswith(("\n", "```")) or sentence_ends(text, end - 2, end):
+        return False
+    # Verse, lists and drawings end without punctuation too: on something new, or where a line has ended before.
+    floor = max(0, end - 24 * _NEARBY)
+    ending = text[-12:].rstrip("\ufffd")
+    return text.rfind(ending[-2:], floor, end - 2) >= 0 and text.rfind(ending + "\n", floor) < 0
+
+
+def is_unbroken(text: str, start: int, end: int) -> bool:
+    """Whether this span of the text has no punctuation or line break at all."""
+    return start >= 0 and not _PAUSE.search(text, start, end)
+
+
+def clean_cut(text: str, position: int) -> int:
+    """The best place to end `text` at or before `position`: after a sentence or line, else a word, else a grapheme."""
+    head = text[:position]
+    end = sentence_start(head, position)
+    if not end:
+        mid_word = head[-1:].isalnum() and text[position : position + 1].isalnum()
+        word = _WORD_END.match(head, max(0, position - 40)) if mid_word else None
+        end = word.end() if word else position
+    return whole_graphemes(text, len(head[:end].rstrip()))
+
+
+def whole_graphemes(text: str, position: int) -> int:
+    """The last boundary between graphemes at or before `position`."""
+    start = max(0, position - _NEARBY)
+    if text[start : position + 1].isascii():
+        return position
+    # Flags pair up from the start of their run, however far back that is.
+    while start and "\U0001f1e6" <= text[start] <= "\U0001f1ff":
+        start -= 1
+    ends = (start + match.end() for match in _GRAPHEME.finditer(text[start : position + 1]))
+    return max((end for end in ends if end <= position), default=start)

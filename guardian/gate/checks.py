@@ -1,0 +1,57 @@
+"""Running the rules over a reply. A rule that raises is recorded, and the others still apply."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+
+from guardian.gate import dialogue, diversity, failures, gibberish, leaks, length, loops, style, voices
+from guardian.gate.reply import Fault, Reply
+from guardian.gate.rules import Mode
+from guardian.gate.thresholds import Thresholds
+
+logger = logging.getLogger(__name__)
+
+CHECKS: dict[str, Callable[[Reply], Iterable[Fault]]] = {
+    "tool_call": leaks.find_tool_calls,
+    "leak_marker": leaks.find_leaked_markers,
+    "provider_error": failures.find_provider_error,
+    "self_dialogue": dialogue.find_self_dialogue,
+    "monologue": voices.find_monologue,
+    "narration": voices.find_narration,
+    "loop": loops.find_loops,
+    "low_diversity": diversity.find_stale_text,
+    "gibberish": gibberish.find_gibberish,
+    "empty": failures.find_emptiness,
+    "length": length.find_unusual_length,
+    **{rule: partial(style.find_breach, rule) for rule in style.MEASURES},
+}
+# These would only describe the same wreckage again. After a cut they run on the text that is left.
+_FOR_WHAT_IS_LEFT = ("low_diversity", "gibberish")
+
+
+def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
+    faults: list[Fault] = []
+    for rule in _rules_to_run(reply.setting.thresholds, enforced_only):
+        if faults and rule in _FOR_WHAT_IS_LEFT and any(_cuts(fault, reply) for fault in faults):
+            continue
+        try:
+            faults.extend(CHECKS[rule](reply))
+        except Exception:
+            logger.exception("The gate's %s rule failed.", rule)
+            faults.append(Fault("rule_error", 0, len(reply.text), sure=False))
+    return faults
+
+
+def _cuts(fault: Fault, reply: Reply) -> bool:
+    return fault.sure and reply.setting.thresholds.mode(fault.rule) is Mode.ENFORCE
+
+
+@lru_cache(maxsize=256)
+def _rules_to_run(thresholds: Thresholds, enforced_only: bool) -> list[str]:
+    """Style rules that only report are left for `screen`, after the send."""
+    return [
+        rule
+        for rule in CHECKS
+        if thresholds.mode(rule) is Mode.ENFORCE
+        or (thresholds.mode(rule) is Mode.REPORT and not enforced_only and rule not in style.MEASURES)
+    ]

@@ -1,0 +1,182 @@
+"""The low-diversity rule: a stretch that reuses the reply's own phrases and brings no new words.
+
+Both halves matter. Tables, logs and form letters reuse phrases but keep bringing new names and figures. And honest
+text often says a thing twice, as in a corrected listing, so the phrases must mostly be there for the third time.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guardian.gate import cues
+from guardian.gate.boundaries import breaks_off, is_unbroken
+from guardian.gate.reply import Fault, Reply
+from guardian.gate.runs import LONGEST_PERIOD, PROBE, run_at
+from guardian.gate.shapes import LIST_NUMBER, is_layout, is_record, is_verse
+
+RULE = "low_diversity"
+_SAMPLES = 32
+_STRIDE = 1_024
+_MEMORY = 2 * LONGEST_PERIOD
+_CHARS_PER_NEW_WORD = 240
+_UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]+|\d+(?:[.:,]\d+)*")
+
+
+class Bar(NamedTuple):
+    """What makes a stretch stale, as multiples of the owner's thresholds."""
+
+    length: float
+    second_uses: float
+    third_uses: float
+    despite_new_words: bool = False
+
+
+# For each shape of text: the bar while the reply may still end well, and the bars once it has broken off.
+_PROSE = Bar(2.5, 1, 1.1), (Bar(1, 1, 0.5), Bar(6, 0.7, 0.6, despite_new_words=True))
+_VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5),)
+_LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
+_SYMBOLS = Bar(6, 1, 1.1), (Bar(3, 1, 0.8),)
+_DRAWING = Bar(20, 1, 1.1), (Bar(3, 1, 0.8),)
+
+
+def find_stale_text(reply: Reply) -> Iterator[Fault]:
+    text = reply.digitless()
+    shortest = int(reply.limit(RULE, "min_chars"))
+    for end in (len(text),) if reply.growing else (*range(2 * _STRIDE, len(text), _STRIDE), len(text)):
+        if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
+            yield fault
+            return
+    if is_unbroken(reply.text, len(reply.text) - 2 * shortest, len(reply.text)):
+        yield from _shuffled_words(reply, 2 * shortest)
+
+
+def ending_share(reply: Reply) -> float:
+    """The rule's measure on any reply, for histograms."""
+    text = reply.digitless()
+    length = min(len(text), int(reply.limit(RULE, "min_chars")))
+    return _shares(text, len(text), length, _phrase_length(text[-length:]))[0]
+
+
+def _echoes(text: str, end: int, length: int) -> bool:
+    """A screen that healthy text leaves after three searches: two of four phrases must have come before."""
+    floor = end - _MEMORY if end > _MEMORY else 0
+    phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE - 2
+    misses = 0
+    for position in range(end - phrase, end - length, -(length // 4)):
+        misses += text.rfind(text[position : position + phrase], floor, position + phrase - 1) < 0
+        if misses == 3:
+            return False
+    return True
+
+
+def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
+    """`text` is the digitless reply, and `end` an offset in it."""
+    shortest, threshold = reply.limit(RULE, "min_chars"), reply.limit(RULE, "max_repeated")
+    raw_end = len(reply.text) if end == len(text) else reply.offset(end)
+    sample = reply.text[max(0, raw_end - int(shortest)) : raw_end]
+    phrase = _phrase_length(sample)
+    shortest *= phrase / PROBE
+    cut_short = end == len(text) and not reply.growing and (reply.ran_away or breaks_off(reply.text))
+    if not cut_short and not _shares(text, end, int(shortest * _PROSE[0].length), phrase, threshold)[0]:
+        return None
+    patient, after_the_end = _bars(reply, sample, raw_end)
+    for bar in (*after_the_end, patient) if cut_short else (patient,):
+        length = int(shortest * bar.length)
+        twice, thrice = _shares(text, end, length, phrase, threshold * bar.second_uses)
+        if not twice or thrice < min(1, threshold * bar.third_uses):
+            continue
+        if _is_a_run(reply.text, raw_end, length) or _was_asked_for(reply, raw_end, phrase, bar):
+            return None
+        # With its digits gone, any table of figures is a run. So is a numbered loop, which is the other rule's.
+        if _is_a_run(text, end, length) and (not cut_short or LIST_NUMBER.search(sample)):
+            return None
+        if bar.despite_new_words or not _brings_new_words(reply.text, reply.offset(end - length), raw_end):
+            return Fault(RULE, reply.offset(_onset(text, end, phrase)), raw_end, twice, threshold * bar.second_uses)
+    return None
+
+
+def _bars(reply: Reply, sample: str, end: int) -> tuple[Bar, tuple[Bar, ...]]:
+    if sum(map(str.isalpha, sample)) < len(sample) / 4:
+        padded_table = reply.text.count("|", max(0, end - LONGEST_PERIOD), end) > 4
+        return _DRAWING if padded_table or reply.request.asks_for(cues.DRAWING) else _SYMBOLS
+    if is_layout(sample) or is_record(sample) or reply.in_fence(end - len(sample)):
+        return _LAYOUT
+    return _VERSE if is_verse(sample) or reply.request.asks_for(cues.VERSE) else _PROSE
+
+
+def _phrase_length(sample: str) -> int:
+    """Chinese, Japanese and Korean say as much in half the characters."""
+    return PROBE // 2 if len(_UNSPACED.findall(sample, 0, 60)) > 20 else PROBE
+
+
+def _shares(text: str, end: int, length: int, phrase: int, at_least: float = 0) -> tuple[float, float]:
+    """The shares of sampled phrases in the `length` characters before `end` that are a second and a third use.
+
+    It gives up as soon as the first share cannot reach `at_least`.
+    """
+    if not phrase < length <= end:
+        return 0, 0
+    step = (length - phrase) / _SAMPLES
+    floor = max(0, end - length - _MEMORY)
+    fresh, most_fresh, thrice = 0, (1 - at_least) * _SAMPLES, 0
+    for sample in range(_SAMPLES):
+        position = end - phrase - int(sample * step)
+        words = text[position : position + phrase]
+        earlier = text.rfind(words, floor, position + phrase - 1)
+        if earlier >= 0:
+            thrice += text.rfind(words, floor, earlier + phrase - 1) >= 0
+        elif (fresh := fresh + 1) > most_fresh:
+            return 0, 0
+    return 1 - fresh / _SAMPLES, thrice / _SAMPLES
+
+
+def _brings_new_words(text: str, start: int, end: int) -> bool:
+    """The numbers of a list's items are no news. The first and last words may be cut, and are left out."""
+    before = text[max(0, start - _MEMORY) : start + PROBE].lower()
+    words = set(_WORD.findall(LIST_NUMBER.sub("", text[start:end]).lower())[2:-1])
+    return sum(word not in before for word in words) > (end - start) / _CHARS_PER_NEW_WORD
+
+
+def _is_a_run(text: str, end: int, length: int) -> bool:
+    """Exact repeats are the loop rule's to judge, by its own thresholds."""
+    run = run_at(text, end - 2 * PROBE)
+    return run is not None and run.copies >= 3 and run.length >= 0.9 * length and end - run.end < PROBE
+
+
+def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
+    request = reply.request
+    ending = reply.text[max(0, end - 2 * phrase) : end]
+    if request.prompt.count(ending) >= 3 or (bar.despite_new_words and reply.text.count("\n") < request.count):
+        return True
+    return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.count * 1.25, 30)
+
+
+def _onset(text: str, end: int, phrase: int) -> int:
+    """Walk back to where the reply stopped saying mostly new things."""
+    best, lead, position = end, 0, end - phrase
+    while position > 0 and lead > -36:
+        floor = max(0, position - LONGEST_PERIOD)
+        words = text[position : position + phrase]
+        if not words.isspace():
+            lead += 2 if text.rfind(words, floor, position + phrase - 1) >= 0 else -3
+        if lead >= 0:
+            best, lead = position, 0
+        position -= 20
+    return best
+
+
+def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:
+    """A handful of words in ever new orders, with no punctuation: no phrase need recur for that."""
+    text, threshold = reply.text, reply.limit(RULE, "max_repeated")
+    words = text[-length:].split()
+    vocabulary = set(words)
+    if len(words) < length / 12 or (share := 1 - len(vocabulary) / len(words)) < threshold:
+        return
+    if sum(word.isalpha() and len(word) > 1 for word in words) < len(words) / 2 or reply.in_fence(len(text) - 1):
+        return
+    if not (_is_a_run(text, len(text), length) or reply.request.wants_repetition or reply.request.asks_for(cues.VERSE)):
+        start = len(text) - length
+        while start > 0 and vocabulary.issuperset(text[max(0, start - 40) : start].split()[1:-1] or "?"):
+            start = max(0, start - 20)
+        yield Fault(RULE, max(0, start - 20), len(text), share, threshold)

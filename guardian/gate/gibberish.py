@@ -1,0 +1,120 @@
+"""The gibberish rule: token salad in mixed scripts, broken characters, and endless chains of words."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from guardian.gate import cues
+from guardian.gate.boundaries import is_unbroken
+from guardian.gate.reply import Fault, Reply
+
+RULE = "gibberish"
+_WINDOW = 240
+_STAMMER = 500
+_CHAIN = 600
+
+_SCRIPTS = {
+    "latin": "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ",
+    "greek": "\u0370-\u03ff",
+    "cyrillic": "\u0400-\u04ff",
+    "armenian": "\u0530-\u058f",
+    "hebrew": "\u0590-\u05ff",
+    "arabic": "\u0600-\u06ff",
+    "devanagari": "\u0900-\u097f",
+    "bengali": "\u0980-\u09ff",
+    "indic": "\u0a00-\u0dff",
+    "thai": "\u0e00-\u0eff",
+    "georgian": "\u10a0-\u10ff",
+    "cjk": "\u3040-\u30ff\u4e00-\u9fff",
+    "hangul": "\uac00-\ud7af",
+    "broken": "\ufffd",
+}
+_PIECE = re.compile("|".join(f"(?P<{name}>[{letters}]+)" for name, letters in _SCRIPTS.items()))
+# The high byte of a UTF-16 code unit nearly names its script, which makes a screen that runs at the speed of memory.
+_SCRIPT_OF_PAGE = bytes(
+    page if 3 <= page <= 0x10 else 0x30 if page == 0x30 or 0x4E <= page <= 0x9F else 0xAC if 0xAC <= page <= 0xD7 else 0
+    for page in range(256)
+)
+_OTHER_PAGES = bytes(page for page in range(256) if not _SCRIPT_OF_PAGE[page])
+_SEPARATOR = re.compile(r"[\n(（「“«]|[,:;.!?/|–—=-] |[、，。：]")
+_SCRAPS = re.compile(r"(.{1,14}?)\1{2,}")
+_DIGIT = re.compile("[0-9]")
+_JOINING_WORDS = re.compile(
+    r"\b(?:the|a|an|of|to|and|in|is|that|it|i|you|de|la|le|el|que|und|der|die|и|в|не)\b", re.IGNORECASE
+)
+
+
+def find_gibberish(reply: Reply) -> Iterator[Fault]:
+    threshold = reply.limit(RULE, "max_share")
+    for start, share in broken_passages(reply):
+        if share >= threshold and not reply.request.asks_for(cues.NONSENSE):
+            yield Fault(RULE, start, len(reply.text), share, threshold)
+            return
+
+
+def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
+    """The start of each suspect passage and the share of its words that are broken."""
+    text = reply.text
+    since = max(0, reply.since - _WINDOW)
+    if not text.isascii() and _may_be_salad(text[since:]):
+        for start in range(since, max(since + 1, len(text) - _WINDOW // 2), _WINDOW // 2):
+            if _may_be_salad(text[start : start + _WINDOW]) and not reply.in_fence(start):
+                yield from _salad(reply, start)
+    yield from _stammers(reply)
+    yield from _word_chains(reply)
+
+
+def _may_be_salad(text: str) -> bool:
+    """Whether there are three scripts besides Latin, or several broken characters."""
+    pages = text.encode("utf-16-be", "replace")[::2].translate(_SCRIPT_OF_PAGE, _OTHER_PAGES)
+    for _ in range(2):
+        pages = pages.translate(None, pages[:1])
+    return bool(pages) or ("\ufffd" in text and text.count("\ufffd") >= 6)
+
+
+def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
+    """A word is broken if it follows one in another script with no punctuation to introduce it."""
+    text = reply.text
+    pieces = list(_PIECE.finditer(text, start, start + _WINDOW))
+    breaks = [
+        before.start()
+        for before, after in pairwise(pieces)
+        if "broken" in (before.lastgroup, after.lastgroup)
+        or (before.lastgroup != after.lastgroup and not _SEPARATOR.search(text, before.end(), after.start()))
+    ]
+    if len(breaks) >= 8 and not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
+        yield breaks[0], len(breaks) / len(pieces)
+
+
+def _stammers(reply: Reply) -> Iterator[tuple[int, float]]:
+    """One scrap a few times, then another, and another: a loop that a repetition penalty keeps pushing on."""
+    text = reply.text
+    step = _STAMMER // 5
+    for start in range(max(0, reply.since - _STAMMER), len(text) - _STAMMER + 1, 2 * step):
+        for probe in range(start + step // 2, start + _STAMMER, step):
+            if text[probe : probe + 2] not in text[probe + 1 : probe + 16]:
+                break
+        else:
+            yield from _stammer_at(reply, start)
+
+
+def _stammer_at(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
+    passage = reply.text[start : start + _STAMMER]
+    if passage.count("\n") > 6 or passage.count("|") > 2 or reply.in_fence(start + _STAMMER // 2):
+        return
+    scraps = [match for match in _SCRAPS.finditer(passage) if not match[0].isspace() and not _DIGIT.search(match[0])]
+    share = sum(len(match[0]) for match in scraps) / _STAMMER
+    if share >= 0.6 and len({match[1] for match in scraps}) >= 8 and not reply.request.asks_for(cues.DRAWING):
+        yield start + scraps[0].start(), share
+
+
+def _word_chains(reply: Reply) -> Iterator[tuple[int, float]]:
+    """Hundreds of words without a pause or a joining word: what too high a repetition penalty produces."""
+    text = reply.text
+    for start in range(max(0, reply.since - _CHAIN), len(text) - _CHAIN, _CHAIN // 2):
+        if not is_unbroken(text, start, start + _CHAIN):
+            continue
+        passage = text[start : start + _CHAIN]
+        words = [word for word in passage.split() if word.isalpha()]
+        if len(set(words)) >= 45 and not reply.in_fence(start) and not reply.request.asks_for(cues.UNPUNCTUATED):
+            yield start, max(0, 1 - 15 * len(_JOINING_WORDS.findall(passage)) / len(words))

@@ -1,0 +1,106 @@
+"""The rules for machine text in a reply: tool calls, template tokens and the owner's own markers."""
+
+import re
+from collections.abc import Iterator
+
+from guardian.gate import cues
+from guardian.gate.markers import TEMPLATE_TOKENS, TOOL_CALLS
+from guardian.gate.quoting import is_shown
+from guardian.gate.reply import Fault, Reply
+
+_JSON_START = re.compile(
+    r"""\{\s{0,40}["'](?:name|tool\w{0,6}|function\w{0,6}|type|action|recipient_name|id)["']\s?:"""
+)
+_JSON_CALL = re.compile(
+    r"""(?x)
+    ["'](?:name|tool|tool_name|function|function_name|recipient_name|action)["']\s?:\s*["'][A-Za-z_][\w.-]{0,64}["']\s*,\s*
+    ["'](?:arguments|parameters|args|params|input|tool_input|tool_args|action_input)["']\s?:\s*
+    (?!\{\s*["']type["']\s?:\s*["']object)(?:[{"']|\Z)
+    | ["'](?:tool_calls|tool_uses|function_call|tool_call)["']\s?:\s*[\[{]
+    """
+)
+_JSON_REACH = 240
+_JSON_FENCE = re.compile(r"\s*```(?:json)?\s*\[?\s*")
+_BEFORE_JSON = re.compile(r"(?:\A|[\n.!?。！？]) ?(?:\[\s{0,12})?\Z")
+_THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
+_BEFORE_ADDRESS = re.compile(r"(?:assistant ?)?(?:analysis|commentary)? ?\Z")
+_ARGUMENT = re.compile(r"^[ \t]*<(?:parameter|arg)[^\n]*\s*\Z", re.MULTILINE)
+
+
+def find_tool_calls(reply: Reply) -> Iterator[Fault]:
+    text = reply.text
+    for start, end in TOOL_CALLS.spans(text, reply.since):
+        if not is_shown(reply, start, end) and not _is_laid_down(reply, text[start:end]):
+            yield Fault("tool_call", _call_start(text, start), len(text))
+            break
+    if text.find("{", reply.since) >= 0:
+        yield from _bare_json_calls(reply)
+    if reply.growing:
+        _hold_thought(reply)
+
+
+def _is_laid_down(reply: Reply, marker: str) -> bool:
+    """The system prompt tells the bot to write its calls this way, for its own parser."""
+    request = reply.request
+    if marker.startswith("Action"):
+        return (
+            request.mentions("action:")
+            or request.mentions("action input")
+            or "ReAct" in request.system + request.prompt
+        )
+    word = re.search(r"\w+", marker)
+    tagged = any(tag in request.system for tag in ("<tool_call>", "<function_calls>", "<invoke "))
+    return tagged or bool(word and re.search(rf"[<\[|`/]{word[0]}\b", request.system))
+
+
+def _call_start(text: str, marker: int) -> int:
+    """A call may begin before its marker: with a ReAct thought, a channel name, or an argument without its opening."""
+    floor = max(0, marker - 600)
+    for lead_in in (_THOUGHT, _ARGUMENT, _BEFORE_ADDRESS):
+        if match := lead_in.search(text, floor, marker):
+            return match.start()
+    return marker
+
+
+def _hold_thought(reply: Reply) -> None:
+    thought = reply.text.rfind("Thought:", max(0, len(reply.text) - 600))
+    if thought >= 0 and reply.text.count("\n", thought) < 4 and not _is_laid_down(reply, "Action"):
+        reply.hold(thought)
+
+
+def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
+    text = reply.text
+    for match in _JSON_START.finditer(text, reply.since):
+        start = match.start()
+        fenced_reply = start < 40 and _JSON_FENCE.fullmatch(text, 0, start)
+        lead = _BEFORE_JSON.search(text, max(0, start - 16), start)
+        if not fenced_reply and (not lead or reply.in_fence(start)):
+            continue
+        if (
+            reply.request.asks_for(cues.JSON)
+            or reply.request.user_asks_for(cues.MARKUP)
+            or '{"' in reply.request.system
+        ):
+            return
+        start = 0 if fenced_reply else start - len(lead[0].lstrip(".!?。！？")) if lead else start
+        if _JSON_CALL.search(text, match.start(), match.start() + _JSON_REACH):
+            yield Fault("tool_call", start, len(text))
+            return
+        if len(text) < match.start() + _JSON_REACH:
+            reply.hold(start)
+
+
+def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
+    text = reply.text
+    for start, end in TEMPLATE_TOKENS.spans(text, reply.since):
+        if not is_shown(reply, start, end) and not closes_strikethrough(text, start):
+            yield Fault("leak_marker", start, len(text))
+            break
+    for marker in reply.setting.thresholds.value("leak_marker", "markers"):
+        reply.hold(len(text) - len(marker))
+        if (start := text.find(marker, reply.since)) >= 0:
+            yield Fault("leak_marker", start, len(text))
+
+
+def closes_strikethrough(text: str, start: int) -> bool:
+    return text.startswith("</s>", start) and text.rfind("<s>", max(0, start - 300), start) >= 0

@@ -1,0 +1,137 @@
+"""The tables of text that only machines should see.
+
+Each table maps a literal opening to patterns for what follows it, so that a reply without that opening costs one
+substring search. `START` opens the reply, and `LINE` any line. To cover another model family, add a row.
+"""
+
+import re
+
+START = ""
+LINE = "\n"
+
+_BAR = "[|｜‖]{1,2}"
+_SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
+_NAME = r"[\w.-]{1,64}"
+
+
+class Table:
+    def __init__(self, rows: dict[str, tuple[str, ...]]) -> None:
+        patterns = {lead: f"(?:{'|'.join(rest)})" for lead, rest in rows.items()}
+        self._rows = [(lead, re.compile(re.escape(lead) + rest)) for lead, rest in patterns.items() if lead != START]
+        self._ascii_rows = [row for row in self._rows if row[0].isascii()]
+        first = patterns.get(START) or patterns.get(LINE)
+        self._first_line = re.compile(first) if first else None
+
+    def spans(self, text: str, since: int = 0) -> list[tuple[int, int]]:
+        """Every marker from `since` on, in order."""
+        found = []
+        if self._first_line and not since and (match := self._first_line.match(text)):
+            found.append(match.span())
+        recent = text[since:]
+        for lead, pattern in self._ascii_rows if text.isascii() else self._rows:
+            if lead in recent and (first := pattern.search(text, since)):
+                skip = lead == LINE
+                found += [(match.start() + skip, match.end()) for match in pattern.finditer(text, first.start())]
+        found.sort()
+        return found
+
+
+TOOL_CALLS = Table(
+    {
+        "<": (
+            # Hermes, Qwen, GLM, MiniMax, Seed, LongCat, Nemotron, Granite
+            rf"/?{_SPACE}(?i:(?:longcat_)?tool[_ -]?(?:calls?|use|code|responses?|results?|outputs?))(?:>|\s\w+=|\Z)",
+            rf"/?{_SPACE}function_(?:calls?|results?|response)>|/?functioncall>|/?use_mcp_tool>",
+            r"/?(?:longcat_)?arg_(?:key|value)>",
+            # Qwen-coder and Llama
+            rf"(?:function|parameter)={_NAME}|function>\s*<name>|/parameter>\s*</(?:function|{_SPACE}invoke)>",
+            r"/function>\s*\Z",
+            # invoke XML
+            rf"{_SPACE}(?:invoke|function|tool) name=|/{_SPACE}invoke>|[a-z]{{2,12}}:parameter name=",
+            # DeepSeek, Kimi, Llama, Phi, LFM, Command R, Gemma
+            rf"/?\s?{_BAR}\s?DSML\s?{_BAR}",
+            rf"{_BAR}\s?/?(?i:tool|function|python_|(?:start|end)_(?:action|tool)|action_|plugin)[\w▁]{{0,30}}\s?[|｜‖]?>",
+            r"tool_(?:call|response)\|>|(?:start|end)_function_(?:call|response)>",
+            # gpt-oss harmony
+            r"\|channel\|>(?:commentary|analysis) to=|\|(?:call|constrain)\|>",
+        ),
+        "[": (
+            r"/?TOOL_(?:CALLS?|RESULTS?|REQUEST)\]|END_TOOL_REQUEST\]|ARGS\]\{|/?AVAILABLE_TOOLS\]",
+            r"(?i:(?:tool|function)[ _](?:calls?|results?|use)(?::| omitted\]| for )|calling (?:tool|function)\b)",
+            r"(?i:(?:called|used) tools?:|historical context: )",
+        ),
+        "to=": (rf"(?:functions|browser|container|multi_tool_use)\.{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?",),
+        "default_api": (rf"[.:]{_NAME}[({{]",),
+        "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
+        "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
+        LINE: (
+            rf"Action: ?`?{_NAME}`?\s+Action[ _]Input:",  # ReAct
+            r"Action: ?(?:[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|[a-z]+_\w{1,40}\()",
+            r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
+            rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",
+            r"[a-z]+_\w{1,40} ?\{\"\w{1,40}\": ?",  # a name and its arguments, with the tokens between stripped
+            r"\[[a-z]+_\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
+        ),
+    }
+)
+
+TEMPLATE_TOKENS = Table(
+    {
+        "<": (
+            r"[|｜]/?[A-Za-z][\w▁: -]{0,40}[|｜]>|\|(?:turn|im_start|im_end)>|turn\|>|\|(?:im_|eot_|endof)\w{0,8}\|?\Z",
+            r"/s>|/?(?:start|end)_of_(?:turn|image|text)>|(?:bos|eos|pad|unk|sop|eop|endoftext)>|/?im_(?:start|end)>",
+            r"(?:unused|extra_id_|reserved_|SPECIAL_|ctrl|dummy)\d{1,6}>|0x[0-9A-F]{2}>|seed:[be]os>",
+            # What agent frameworks put into prompts
+            r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}>>>",
+            r"/?(?:system[-_]reminder|environment_details|total_tokens|task-notification)>",
+        ),
+        "[": (r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]|PAD\d{1,6}\]",),
+        "]~": (r"!?b[\[\]]",),  # MiniMax
+    }
+)
+
+# A token that may frame a whole answer: before it, or as its very end.
+OPENING = re.compile(
+    r"""\s*(?:
+        (?:<\|im_start\|>|<\|start\|>|<start_of_turn>|<\|turn>)(?:assistant|model)(?:<\|im_sep\|>|<\|message\|>)?
+        | <\|(?:start_header_id|header_start|start_of_role)\|>assistant<\|\w+\|>
+        | (?:assistant)?<\|channel\|>final<\|message\|>
+        | <[|｜](?i:assistant|begin[▁_]of[▁_](?:sentence|text|box|solution)|startoftext|start_response|response)[|｜]>
+        | <bos> | <s>(?![^\n]{0,200}</s>[^\n]{0,8}\w) | \[/INST\] | assistant(?=\n\n)
+        | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
+    )\s*""",
+    re.VERBOSE,
+)
+CLOSING = re.compile(
+    r"""(?:\s{0,8}(?:
+        <[|｜](?i:im_end|eot(?:_id)?|end|return|endoftext|end[▁_]of[▁_]\w{3,12}|end_response|user|eos)[|｜]>
+        | </s> | <eos> | <end_of_turn> | <turn\|>
+    )){1,8}\s*\Z""",
+    re.VERBOSE,
+)
+
+_THINK = rf"{_SPACE}(?i:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue|internal_monologue)"
+REASONING_OPENS = Table(
+    {
+        "<": (
+            rf"{_THINK}>",
+            r"\|channel\|>analysis<\|message\|>|\|channel>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
+            r"unused94>",
+        ),
+        "[THINK]": ("",),
+        "◁think▷": ("",),
+        START: ("analysis(?=[A-Z])",),  # harmony, with its tokens stripped
+    }
+)
+REASONING_CLOSES = Table(
+    {
+        "<": (
+            rf"/{_THINK}>",
+            r"(?:\|end\|><\|start\|>assistant<)?\|channel\|>final<\|message\|>",
+            r"channel\|>|\|(?:end_of_thought|END_THINKING|/think)\|>|unused95>",
+        ),
+        "[/THINK]": ("",),
+        "◁/think▷": ("",),
+        "assistantfinal": ("",),
+    }
+)

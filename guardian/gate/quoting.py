@@ -1,0 +1,56 @@
+"""Telling a marker that leaked from one that the reply shows or explains."""
+
+import re
+
+from guardian.gate import cues
+from guardian.gate.reply import Reply
+
+_CONTEXT = 120
+_QUOTES = "\"'“„‘«「『"
+_QUOTE_ENDS = "\"'”“’»」』"
+_SHOWN_LINE = re.compile(r"(?: {4}|\t|>|\|[^\n]*\|\s*\Z)")
+_ENDS_IN_A_WORD = re.compile(r"(?:[\w,:—–-] |[(/]|\*\*|<code>|^\s*(?:[-*•]|\d+\.) )\Z")
+_GOES_ON_IN_PROSE = re.compile(r"(?:\*\*|</code>)?(?:[,.;:)?!](?:\s|\Z)| [(—–-]| [^\W\d_A-Z]|\.\.\.|…)")
+_DEFINES = re.compile(r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—)\s|\s?(?:是|标签|は|タグ|とは)")
+_INTRODUCES = re.compile(
+    r"(?i)(?:example|like this|looks? like|format|as follows|exemple|ejemplo|beispiel|пример|例)[^\n]{0,40}[:：]\s*\Z"
+)
+
+
+def is_shown(reply: Reply, start: int, end: int) -> bool:
+    """Whether the marker at this span is code, a quotation or the subject of a sentence."""
+    text = reply.text
+    if reply.in_fence(start):
+        # A model that stops in the middle of code leaves the fence open.
+        return reply.growing or not reply.in_open_fence(start) or bool(text[end : end + _CONTEXT].strip())
+    line_start = reply.line_start(start)
+    before, after = text[line_start:start], text[end : min(reply.line_end(end), end + _CONTEXT)]
+    if (before.count("`") - before.count("```")) % 2 and not before.endswith("```") and "`" in after:
+        return True
+    if before.endswith(tuple(_QUOTES)) and any(quote in after for quote in _QUOTE_ENDS):
+        return True
+    if _SHOWN_LINE.match(before + after) and before and (after or not any(map(str.isalnum, before))):
+        return True
+    in_a_sentence = _ENDS_IN_A_WORD.search(before[-8:]) if before.strip() else None
+    if (in_a_sentence and _GOES_ON_IN_PROSE.match(after)) or _DEFINES.match(after):
+        return True
+    return _is_the_topic(reply, start, end, before, after)
+
+
+def _is_the_topic(reply: Reply, start: int, end: int, before: str, after: str) -> bool:
+    request, marker = reply.request, reply.text[start:end]
+    name = marker.strip("<>[]|/｜ \n")
+    if not (request.user_asks_for(cues.MARKUP) or (marker in request.prompt and name.isascii())):
+        return bool(after and cues.MARKUP.is_in(before[-_CONTEXT:].lower()) and after[0] not in "{<")
+    if not after.strip() and before.rstrip().endswith(tuple(".!?。！？")):
+        return False
+    return bool(
+        before.strip()
+        or _INTRODUCES.search(reply.text, max(0, start - 5 * _CONTEXT), start)
+        or _after_a_colon(reply, start)
+    )
+
+
+def _after_a_colon(reply: Reply, start: int) -> bool:
+    lead = reply.text[max(0, start - 5 * _CONTEXT) : start]
+    return ":\n" in lead or "：\n" in lead

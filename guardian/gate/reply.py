@@ -1,0 +1,136 @@
+"""A reply as the rules see it, whole or still growing, and the faults that they find in it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from guardian.gate.request import Request
+from guardian.gate.thresholds import LOOPS_ONLY, Thresholds
+
+_FENCE = re.compile(r"```+|~~~+")
+_FENCE_INDENT = re.compile(r"[ \t>]*(?:[-*]|\d+\.)?[ \t]*")
+_DIGITS = re.compile(r"[0-9][0-9]*")  # Spelled so because `re` skips ahead quickly only to a plain first character.
+_LONGEST_LINE = 2_000
+
+
+@dataclass(slots=True)
+class Fault:
+    rule: str
+    start: int
+    end: int
+    value: float = 1
+    threshold: float = 1
+    spare: int = 0
+    """How many of its first characters may stay: one copy of a looping paragraph is worth reading."""
+    sure: bool = True
+    """False for a signal too weak to cut on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Everything but the text that bears on a verdict."""
+
+    request: Request
+    thresholds: Thresholds
+    has_tool_calls: bool = False
+    usual_length: float | None = None
+    earlier: Sequence[str] = ()
+
+    def for_reasoning(self) -> "Setting":
+        """Reasoning may say anything, as long as it does not loop."""
+        return Setting(self.request, LOOPS_ONLY)
+
+
+class Reply:
+    """Rules look at `text` from `since` on. What they derive from it is extended, not rebuilt, as a stream grows."""
+
+    def __init__(self, text: str, setting: Setting, *, growing: bool = False) -> None:
+        self.text = text
+        self.setting = setting
+        self.request = setting.request
+        self.limit = setting.thresholds.number
+        self.growing = growing
+        self.since = 0
+        self.held = len(text)
+        self.ran_away = False
+        """The text is what came before a loop, so a clean ending proves nothing."""
+        self._digitless = Digitless()
+        self._fences: list[int] = []
+        self._fence = ""
+        self._fences_read = 0
+
+    def grow(self, text: str, since: int) -> None:
+        self.text, self.since, self.held = text, since, len(text)
+
+    def hold(self, position: int) -> None:
+        """Ask a stream not to show the text from here on yet."""
+        self.held = min(self.held, position)
+
+    def digitless(self) -> str:
+        return self._digitless.follow(self.text)
+
+    def offset(self, digitless_offset: int) -> int:
+        return self._digitless.source_offset(digitless_offset)
+
+    def line_start(self, position: int) -> int:
+        floor = max(0, position - _LONGEST_LINE)
+        return self.text.rfind("\n", floor, position) + 1 or floor
+
+    def line_end(self, position: int) -> int:
+        end = self.text.find("\n", position, position + _LONGEST_LINE)
+        return end if end >= 0 else min(len(self.text), position + _LONGEST_LINE)
+
+    def in_fence(self, position: int) -> bool:
+        self._read_fences()
+        return bisect_right(self._fences, position) % 2 == 1
+
+    def in_open_fence(self, position: int) -> bool:
+        return self.in_fence(position) and position >= self._fences[-1]
+
+    def _read_fences(self) -> None:
+        text = self.text
+        for match in _FENCE.finditer(text, self._fences_read):
+            start, end = match.span()
+            if self.growing and end == len(text):
+                self._fences_read = start
+                return
+            starts_line = _FENCE_INDENT.fullmatch(text, self.line_start(start), start)
+            if not self._fence:
+                if starts_line or (match[0] == "```" and text[end : self.line_end(end)].isalpha()):
+                    self._fence = match[0]
+                    self._fences.append(end)
+            elif match[0].startswith(self._fence) and (starts_line or match[0] == "```"):
+                self._fence = ""
+                self._fences.append(end)
+            self._fences_read = end
+        self._fences_read = max(self._fences_read, len(text) - 2)
+
+
+class Digitless:
+    """A text without its digits, in which "Step 9" and "Step 10" are the same, and the way back to its offsets."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self._source = ""
+        self._indexed = 0
+        self._gaps = [-1]
+        self._removed = [0]
+
+    def follow(self, source: str) -> str:
+        if len(source) > len(self._source):
+            # Deleting bytes is several times faster than any substitution in a string.
+            added = source[len(self._source) :].encode(errors="surrogatepass").translate(None, b"0123456789")
+            self.text += added.decode(errors="surrogatepass")
+            self._source = source
+        return self.text
+
+    def source_offset(self, offset: int) -> int:
+        """Digits that stood at `offset` count as coming after it."""
+        while self._gaps[-1] < offset and self._indexed < len(self._source):
+            match = _DIGITS.search(self._source, self._indexed)
+            self._indexed = match.end() if match else len(self._source)
+            if match:
+                self._gaps.append(match.start() - self._removed[-1])
+                self._removed.append(self._removed[-1] + len(match[0]))
+        return offset + self._removed[bisect_right(self._gaps, offset - 1) - 1]

@@ -43,6 +43,12 @@ def page_around(thread: Thread, turn: Message) -> Page:
     return page_before(thread, later[-1] if len(later) == PAGE - LEAD_IN else None)
 
 
+def trip_before(thread: Thread, turn: Message | None) -> Message | None:
+    """The nearest earlier reply that tripped. From the first, or from no turn, it is the thread's last."""
+    trips = thread.messages.filter(tripped=True).order_by("-position").only("thread")
+    return (trips.filter(position__lt=turn.position).first() if turn else None) or trips.first()
+
+
 def _turns(thread: Thread) -> QuerySet[Message]:
     return thread.messages.defer("healed", "reasoning")
 

@@ -78,7 +78,7 @@ def quarantine_after(message: Message, *, actor: str) -> Step:
 
 def undo(step_id: UUID, *, actor: str, thread: Thread | None = None) -> Step:
     """Take a step back, everywhere or in one thread. Where it was since overruled, the newer decision stands."""
-    entries = Curation.objects.filter(step=step_id, undone=False).exclude(action__in=[Action.UNDO, Action.RESCAN])
+    entries = Curation.objects.filter(step=step_id, undone=False).exclude(action=Action.UNDO)
     if thread:
         entries = entries.filter(thread=thread)
     ids = list(entries.order_by("pk").values_list("pk", flat=True))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import asdict
 from typing import Any
 
@@ -27,12 +28,11 @@ def findings_of(reply: Message) -> list[dict[str, Any]]:
 @contextmanager
 def bookkeeping(entries: Sequence[Curation]) -> Iterator[None]:
     """Wrap the saving of these changes. The replies' findings should be prefetched."""
-    replies = [entry.message for entry in entries]
-    tally(((entry.message, _enforced(entry.before)) for entry in entries), sign=-1)
+    before = [(copy(entry.message), _enforced(entry.before)) for entry in entries]
     yield
     if not entries:
         return
-    stored = [found for reply in replies for found in reply.findings.all()]
+    stored = [found for entry in entries for found in entry.message.findings.all()]
     Finding.objects.filter(pk__in=[found.pk for found in stored if is_from_the_text(found)]).delete()
     Finding.objects.bulk_create(
         Finding.of(entry.message, gate.Finding(**found)) for entry in entries for found in entry.after["findings"]
@@ -41,7 +41,11 @@ def bookkeeping(entries: Sequence[Curation]) -> Iterator[None]:
     reworded = [entry.message.pk for entry in entries if entry.after.get("content")]
     Message.objects.filter(pk__in=reworded).update(screening_due=True)
     _count_trips(entries)
-    tally((entry.message, _enforced(entry.after)) for entry in entries)
+    after = [(entry.message, _enforced(entry.after)) for entry in entries]
+    # Adding nothing locks all the rows in the order that a send takes them, which two passes would not.
+    tally(before + after, sign=0)
+    tally(before, sign=-1)
+    tally(after)
 
 
 def _enforced(state: dict[str, Any]) -> list[str]:

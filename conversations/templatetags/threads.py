@@ -15,6 +15,7 @@ register = template.Library()
 
 CONTEXT_CHARS = 60
 CHANGE_CHARS = 160
+WORD_CHARS = 20
 # How much of a turn shows until it is opened. System prompts and tool results are seldom read in full.
 SPOKEN_CHARS = 1500
 MACHINE_CHARS = 300
@@ -74,7 +75,11 @@ def difference(before: str, after: str) -> str:
 
 def _shared_length(first: str, second: str) -> int:
     pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+    parting = next((index for index, (one, other) in pairs if one != other), None)
+    if parting is None:
+        return min(len(first), len(second))
+    # Back to the start of the word, in scripts that have spaces.
+    return first.rfind(" ", max(parting - WORD_CHARS, 0), parting) + 1 or parting
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,8 @@ def turn_view(context: dict[str, Any], message: Message) -> TurnView:
     calls = tool_calls(message.tool_calls)
     longest = max(map(len, [message.content, *(arguments for _, arguments in calls)]))
     limit = longest if doing else SPOKEN_CHARS if message.role in (Role.USER, Role.ASSISTANT) else MACHINE_CHARS
-    classes = {"current": is_current, "in-window": in_window, "left-out": is_left_out}
+    is_outside = not (in_window or is_left_out or context["client_keeps_history"])
+    classes = {"current": is_current, "in-window": in_window, "left-out": is_left_out, "outside": is_outside}
     return TurnView(
         id=str(message.pk),
         url=f"{context['here']}&turn={message.pk}" + (f"&panel={context['panel']}" if context["panel"] else ""),
@@ -113,7 +119,7 @@ def turn_view(context: dict[str, Any], message: Message) -> TurnView:
         calls=calls,
         limit=limit,
         is_clipped=longest > limit,
-        is_outside=not (in_window or is_left_out or context["client_keeps_history"]),
+        is_outside=is_outside,
         shows_outcome=bool(message.outcome) and (message.outcome != Outcome.CLEAN or message.flagged),
         can_trim=bool(message.content) and (message.outcome != Outcome.FALLBACK or bool(message.change)),
         cut_chars=_cut_chars(message),

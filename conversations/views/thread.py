@@ -26,6 +26,12 @@ def thread_page(request: HttpRequest, thread_id: int) -> HttpResponse:
     return _decide(request, thread) if request.method == "POST" else _render(request, thread)
 
 
+def go_to_trip(request: HttpRequest, thread_id: int) -> HttpResponse:
+    thread = visible_thread(thread_id)
+    trip = transcript.trip_before(thread, _turn(thread, request.GET, "before"))
+    return redirect(thread.get_absolute_url() + (f"?turn={trip.pk}" if trip else ""))
+
+
 def visible_thread(thread_id: int) -> Thread:
     return get_object_or_404(Thread.objects.select_related("bot"), pk=thread_id, loading=False)
 

@@ -13,7 +13,7 @@ from conversations.models import Bot
 from conversations.queries.search import Phrase
 from conversations.queries.threads import PAGE, Cursor, Filters, thread_slice
 from conversations.services import curation, erasure
-from conversations.views.thread import actor_of, number_in, report_skipped, thread_page, visible_thread
+from conversations.views.thread import actor_of, go_to_trip, number_in, report_skipped, thread_page, visible_thread
 from guardian.refusals import Refusal
 
 
@@ -67,6 +67,7 @@ def undo(request: HttpRequest, step_id: UUID) -> HttpResponse:
 urlpatterns = [
     path("threads/", thread_list, name="threads"),
     path("threads/<int:thread_id>/", thread_page, name="thread"),
+    path("threads/<int:thread_id>/trip/", go_to_trip, name="thread-trip"),
     path("threads/<int:thread_id>/erase/", erase, name="thread-erase"),
     path("undo/<uuid:step_id>/", undo, name="undo"),
 ]

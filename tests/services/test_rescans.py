@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Bot, Curation, Finding, Message, Rescan, Source, Tally, Thread
 from conversations.services import batches, rescans
-from conversations.services.curation import curate
+from conversations.services.curation import curate, undo
 from conversations.services.erasure import erase_thread
 from guardian import gate
 from guardian.refusals import Refusal
@@ -200,3 +200,11 @@ def test_a_thread_that_is_erased_meanwhile_does_not_stop_a_rescan(bot, thread):
     rescan = preview(bot)
     erase_thread(thread)
     assert (applied(rescan).state, Curation.objects.count()) == ("applied", 1)
+
+
+def test_one_thread_can_undo_its_share_of_a_bots_rescan(bot, thread):
+    other = Thread.objects.create(bot=bot, key="other", source=Source.REST)
+    unguarded(thread)
+    unguarded(other)
+    undo(applied(preview(bot)).step, actor=OWNER, thread=thread)
+    assert list(bot.threads.order_by("pk").values_list("trip_count", flat=True)) == [0, 1]

@@ -137,3 +137,9 @@ def test_erasing_needs_the_confirmation(owner_client, thread):
     assert Thread.objects.exists()
     owner_client.post(f"/threads/{thread.pk}/erase/", {"confirmed": "on"})
     assert not Thread.objects.exists()
+
+
+def test_the_trip_links_walk_back_through_the_trips_and_round_again(owner_client, thread):
+    first, _, last = reply(thread, SICK), reply(thread, GOOD), reply(thread, SICK)
+    targets = [owner_client.get(f"/threads/{thread.pk}/trip/", {"before": id}).url for id in ("", last.pk, first.pk)]
+    assert targets == [f"/threads/{thread.pk}/?turn={turn.pk}" for turn in (last, first, last)]

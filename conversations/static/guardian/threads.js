@@ -3,10 +3,14 @@
 const find = (selector) => document.querySelector(`#workspace ${selector}`);
 const all = (selector) => [...document.querySelectorAll(`#workspace ${selector}`)];
 
+let usesKeys = false;
+addEventListener("keydown", () => (usesKeys = true), true);
+addEventListener("pointerdown", () => (usesKeys = false), true);
+
 function settle(block) {
   const turn = find(".turn.current");
   if (turn?.checkVisibility()) {
-    (turn.querySelector("[data-focus]") ?? turn).focus({ preventScroll: true });
+    (turn.querySelector("[data-focus]") ?? turn).focus({ preventScroll: true, focusVisible: usesKeys });
     turn.scrollIntoView({ block: turn.offsetHeight > innerHeight * 0.7 ? "start" : block });
   }
   // The newest turns of the window matter most.
@@ -18,6 +22,12 @@ if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
 }
 settle("center");
 document.addEventListener("htmx:afterSettle", () => settle("nearest"));
+
+document.addEventListener("htmx:confirm", (event) => {
+  const draft = find(".editor textarea");
+  const wouldBeLost = draft && draft.value !== draft.defaultValue.replace(/\r\n?/g, "\n") && !event.target.closest(".editor");
+  if (wouldBeLost && !confirm("Leave your edit unsaved?")) event.preventDefault();
+});
 
 // Shift and a click select everything since the last click.
 let lastBox = null;

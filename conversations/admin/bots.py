@@ -70,7 +70,7 @@ class BotAdmin(TuningAdmin):
         if not self.has_delete_permission(request, bot):
             raise PermissionDenied
         if request.POST.get("name", "").strip() == bot.name:
-            self.log_deletions(request, [bot])
+            self.log_deletions(request, Bot.objects.filter(pk=bot.pk))
             is_done = remove_bot(bot)
             messages.success(
                 request, f"{bot} was deleted." if is_done else f"{bot} is being deleted in the background."

@@ -13,7 +13,7 @@ from django.db import models
 from django.db.models import Q, QuerySet
 
 from conversations.models import Finding, Message, Role
-from guardian.search import matcher
+from conversations.queries.search import Phrase
 
 SLICE_ROWS = 2000
 SLICE_CHARS = 3_000_000
@@ -53,11 +53,11 @@ class Slice:
 
 def find(filters: Filters, *, limit: int, after: Cursor | None = None, newer: bool = False) -> Slice:
     """Up to `limit` replies that are older than the cursor, or newer. Fewer with a cursor means: ask again."""
-    matches = matcher(filters.query)
+    phrase = Phrase(filters.query)
     ids: list[int] = []
     last, rows, chars = after, 0, 0
     for cursor, passes, texts in _candidates(filters, after, newer):
-        is_wanted = passes and (not filters.query or matches("\n".join(texts)))
+        is_wanted = passes and (not filters.query or phrase.is_in(*texts))
         # One reply can have several findings of a rule, and they come together.
         if is_wanted and ids[-1:] != [cursor.id]:
             if len(ids) == limit:

@@ -41,9 +41,12 @@ class Phrase:
 
 
 def _fold(text: str) -> str:
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+    if text.isascii():
+        return text.lower()
+    # Folding İ leaves a dot behind, and phones type a curly apostrophe.
+    return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("’", "'")
 
 
 def _unfolded(text: str, offset: int) -> int:
     """Folding lengthens a few letters, such as ß, so an offset into the folded text may lie earlier in the text."""
-    return bisect_left(range(len(text)), offset, key=lambda end: len(text[:end].casefold()))
+    return bisect_left(range(len(text)), offset, key=lambda end: len(_fold(text[:end])))

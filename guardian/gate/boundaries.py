@@ -31,7 +31,7 @@ def sentence_ends(text: str, start: int, end: int) -> list[int]:
     return [match.end() for match in found if start < match.end() <= end]
 
 
-def sentence_start(text: str, position: int) -> int:
+def _last_sentence_end(text: str, position: int) -> int:
     """The last end of a sentence or line at or before `position`, or 0."""
     for end in range(position, 0, -_NEARBY):
         if ends := sentence_ends(text, max(0, end - _NEARBY), end):
@@ -58,7 +58,8 @@ def is_unbroken(text: str, start: int, end: int) -> bool:
 def clean_cut(text: str, position: int) -> int:
     """The best place to end `text` at or before `position`: after a sentence or line, else a word, else a grapheme."""
     head = text[:position]
-    end = sentence_start(head, position)
+    ends_its_line = text[position : position + _NEARBY].lstrip(" \t\r").startswith("\n")
+    end = _last_sentence_end(head + "\n" * ends_its_line, position)
     if not end:
         mid_word = head[-1:].isalnum() and text[position : position + 1].isalnum()
         word = _WORD_END.match(head, max(0, position - 40)) if mid_word else None

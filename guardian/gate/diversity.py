@@ -88,8 +88,8 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
             continue
         if _is_a_run(reply.text, raw_end, length) or _was_asked_for(reply, raw_end, phrase, bar):
             return None
-        # With its digits gone, any table of figures is a run. So is a numbered loop, which is the other rule's.
-        if _is_a_run(text, end, length) and (not cut_short or LIST_NUMBER.search(sample)):
+        # With its digits gone, any table of figures is a run.
+        if not cut_short and _is_a_run(text, end, length):
             return None
         if bar.despite_new_words or not _brings_new_words(reply.text, reply.offset(end - length), raw_end):
             return Fault(RULE, reply.offset(_onset(text, end, phrase)), raw_end, twice, threshold * bar.second_uses)
@@ -100,7 +100,7 @@ def _bars(reply: Reply, sample: str, end: int) -> tuple[Bar, tuple[Bar, ...]]:
     if sum(map(str.isalpha, sample)) < len(sample) / 4:
         padded_table = reply.text.count("|", max(0, end - LONGEST_PERIOD), end) > 4
         return _DRAWING if padded_table or reply.request.asks_for(cues.DRAWING) else _SYMBOLS
-    if is_layout(sample) or is_record(sample) or reply.in_fence(end - len(sample)):
+    if is_layout(sample) or is_record(sample) or sample.count(" " * 8) > 3 or reply.in_fence(end - len(sample)):
         return _LAYOUT
     return _VERSE if is_verse(sample) or reply.request.asks_for(cues.VERSE) else _PROSE
 
@@ -154,15 +154,16 @@ def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
 
 def _onset(text: str, end: int, phrase: int) -> int:
     """Walk back to where the reply stopped saying mostly new things."""
+    phrase = phrase * 3 // 4
     best, lead, position = end, 0, end - phrase
-    while position > 0 and lead > -36:
+    while position > 0 and lead > -60:
         floor = max(0, position - LONGEST_PERIOD)
         words = text[position : position + phrase]
         if not words.isspace():
             lead += 2 if text.rfind(words, floor, position + phrase - 1) >= 0 else -3
         if lead >= 0:
             best, lead = position, 0
-        position -= 20
+        position -= 13
     return best
 
 

@@ -42,13 +42,13 @@ _BARS = {
     Unit.PARAGRAPH: ((0.375, 2.5), (0.375, 2.5), (0.28, 1.25)),
     Unit.STANZA: ((1, 4), (1, 3), (0.28, 1.25)),
     Unit.SENTENCE: ((1, 0.6), (1, 0.6), (0.5, 0.75)),
-    Unit.WORD: ((1, 1), (1, 0.75), (0.75, 0.6)),
+    Unit.WORD: ((0.75, 1), (0.75, 0.75), (0.5, 0.6)),
     Unit.SOUND: ((4, 2), (4, 1.5), (4, 1.5)),
-    Unit.BLANK: ((4, 2), (4, 0.75), (4, 0.75)),
+    Unit.BLANK: ((4, 1), (4, 0.75), (4, 0.75)),
     Unit.ROW: ((1.5, 3), (0.625, 3), (0.5, 1.5)),
     Unit.RECORD: ((8, 15), (8, 5), (0.75, 2.5)),
     Unit.STREAK: ((4, 2.5), (4, 1.5), (2, 1)),
-    Unit.PATTERN: ((8, 6), (2.5, 8), (2, 1.5)),
+    Unit.PATTERN: ((8, 6), (2.5, 6), (2, 1.5)),
     Unit.COUNTER: ((4, 5), (4, 5), (2, 2.5)),
     Unit.SEQUENCE: ((20, 3), (20, 3), (10, 3)),
 }
@@ -251,7 +251,7 @@ def _hold_repeats(reply: Reply) -> None:
 
 def fold(text: str, finding: Finding) -> Fold | None:
     """The unit and count of a loop finding in the raw reply, so that a page can show one copy."""
-    if finding.rule != "loop":
+    if finding.rule not in ("loop", "reasoning_loop", "argument_loop"):
         return None
     span = text[finding.start : finding.end]
     span = span.lstrip() or span

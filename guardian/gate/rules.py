@@ -213,6 +213,27 @@ _CATALOGUE = (
         tunable=False,
     ),
     Rule(
+        "reasoning_loop",
+        "Loop in reasoning",
+        "The model's separate reasoning went round in a loop, so the generation was stopped.",
+        "The model's reasoning looped, measuring {value:,g} against a limit of {threshold:,g}.",
+        tunable=False,
+    ),
+    Rule(
+        "argument_loop",
+        "Loop in a tool call",
+        "The arguments of a tool call went round in a loop, so the call was not passed on.",
+        "A tool call's arguments looped, measuring {value:,g} against a limit of {threshold:,g}.",
+        tunable=False,
+    ),
+    Rule(
+        "cut_off",
+        "Cut off",
+        "The token cap ended a tool call or a JSON reply half-way, so it could not be sent.",
+        "The token cap cut a tool call or a JSON reply short.",
+        tunable=False,
+    ),
+    Rule(
         "chunk_cap",
         "Shortened for delivery",
         "The reply needed more messages than the bot may send at once. The stored text is whole.",

@@ -36,6 +36,9 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
         if text.rfind(text[position : position + PROBE], floor, position + PROBE - 1) >= 0 and (
             run := run_at(text, position)
         ):
+            # A run may be a part of a longer unit, as a row's cells are. A probe across its end finds that one.
+            outer = run_at(text, run.end - PROBE // 2) if run.end < last and run.period < PROBE else None
+            run = outer if outer and outer.length > run.length else run
             yield run
             covered = run.end
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from guardian.gate import diversity, gibberish, loops, style, voices
 from guardian.gate.reply import Reply, Setting
@@ -11,12 +12,17 @@ from guardian.gate.thresholds import DEFAULTS, Thresholds
 from guardian.gate.verdict import Finding
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Screening:
-    values: dict[str, float]
-    """By rule name, what its main threshold is compared with; by "rule.parameter", the same for another one."""
     findings: list[Finding]
     """Breaches of the style rules that are set to report. `inspect` has already recorded the enforced ones."""
+    _style: dict[str, float]
+    _raw: Reply
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """By rule name, what its main threshold is compared with; by "rule.parameter", the same for another one."""
+        return {name: float(value) for name, value in (self._style | _health(self._raw)).items()}
 
 
 def screen(
@@ -39,8 +45,7 @@ def screen(
     ]
     values = {rule: measured.value for rule, measured in measures.items()}
     values["self_repeat.min_chars"] = len(text)
-    values |= _health(Reply(raw or text, setting))
-    return Screening({name: float(value) for name, value in values.items()}, findings)
+    return Screening(findings, values, Reply(raw or text, setting))
 
 
 def _health(reply: Reply) -> dict[str, float]:

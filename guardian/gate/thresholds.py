@@ -1,13 +1,14 @@
 """The owner's modes and thresholds, validated and laid over the defaults."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Self
 
 from guardian.gate.rules import RULES, Mode, Parameter, Rule, Value
 
 Overrides = Mapping[str, Mapping[str, Any]]
 
-MAX_MARKERS = 200
+MAX_MARKERS = 500
 _TUNABLE = [name for name, rule in RULES.items() if rule.tunable]
 
 
@@ -29,12 +30,19 @@ class Thresholds:
 
     @classmethod
     def layered(cls, *layers: Overrides | None) -> Self:
-        """Later layers win, setting by setting."""
+        """Later layers win, setting by setting, except that lists of markers add up."""
         merged: dict[str, dict[str, Any]] = {}
         for layer in layers:
             for name, settings in _checked(layer).items():
-                merged.setdefault(name, {}).update(settings)
+                before = merged.setdefault(name, {})
+                for key, value in settings.items():
+                    adds_up = isinstance(value, list | tuple) and isinstance(before.get(key), list | tuple)
+                    before[key] = [*before[key], *value] if adds_up else value
         return cls(merged)
+
+    def for_json(self) -> "Thresholds":
+        """For a reply that must be JSON: only wrappers, emptiness and runaway loops count, in the owner's modes."""
+        return _for_json(self)
 
     def mode(self, rule: str) -> Mode:
         return self._modes[rule]
@@ -94,7 +102,7 @@ def _texts(rule: Rule, parameter: Parameter, value: object) -> tuple[str, ...]:
     for text in value:
         if not isinstance(text, str) or not low <= len(text.strip()) <= high:
             raise ValueError(f"Each of the {name} must be a text of {low} to {high} characters, not {text!r}.")
-    return tuple(text.strip() for text in value)
+    return tuple(dict.fromkeys(text.strip() for text in value))
 
 
 DEFAULTS = Thresholds()
@@ -108,10 +116,15 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 # For reasoning and JSON, which repeat a good deal when they are honest.
-LOOPS_ONLY = Thresholds.layered(
-    {name: {"mode": "off"} for name in _TUNABLE},
-    {
-        "loop": {"mode": "enforce", "min_repeats": 16, "min_chars": 600},
-        "low_diversity": {"mode": "enforce", "max_repeated": 0.9, "min_chars": 1_200},
-    },
-)
+_ROOMY_LOOPS: Overrides = {
+    **{name: {"mode": "off"} for name in _TUNABLE},
+    "loop": {"mode": "enforce", "min_repeats": 16, "min_chars": 500},
+    "low_diversity": {"mode": "enforce", "max_repeated": 0.9, "min_chars": 800},
+}
+LOOPS_ONLY = Thresholds(_ROOMY_LOOPS)
+
+
+@lru_cache(maxsize=64)
+def _for_json(owners: Thresholds) -> Thresholds:
+    rules = ("loop", "low_diversity", "reasoning", "empty", "remainder")
+    return Thresholds.layered(_ROOMY_LOOPS, {rule: {"mode": owners.mode(rule)} for rule in rules})

@@ -98,7 +98,8 @@ _NARRATED = re.compile(
     r"\b[Tt]he (?:user|human|(?P<bot>assistant|AI|bot|chatbot|companion))(?:,[^,\n]{1,40},)? "
     rf"(?:had |has |then |also |finally )?(?:{_TOLD})\b"
     r"|\b(?:asked|thanked|told) the (?:user|(?P<to_bot>assistant|AI))\b"
-    r"|\b[Tt]h(?:e|is) conversation (?:then )?(?:continued|began|ended|turned|took|moved|drifted)|\b[Ii]n this (?:conversation|exchange|chat), "
+    r"|\b[Tt]h(?:e|is) conversation (?:then )?(?:continued|began|ended|turned|took|moved|drifted)"
+    r"|\b[Ii]n this (?:conversation|exchange|chat), "
 )
 
 

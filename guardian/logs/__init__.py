@@ -2,10 +2,12 @@
 
 from guardian.logs.conversation import Conversation, DateOrder, Options, Turn
 from guardian.logs.errors import AmbiguousDates, LogError, UnknownAssistant
-from guardian.logs.reading import read, whole_turns
+from guardian.logs.reading import read
+from guardian.logs.turns import Context, whole_turns, with_context
 
 __all__ = [
     "AmbiguousDates",
+    "Context",
     "Conversation",
     "DateOrder",
     "LogError",
@@ -14,4 +16,5 @@ __all__ = [
     "UnknownAssistant",
     "read",
     "whole_turns",
+    "with_context",
 ]

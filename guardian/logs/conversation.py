@@ -14,6 +14,7 @@ class Turn:
     text: str
     id: str = ""
     sender: str = ""
+    sender_id: str = ""
     sent_at: datetime | None = None
     model: str = ""
     tool_calls: list[dict[str, Any]] | None = None
@@ -33,6 +34,7 @@ class Conversation:
     # Guardian's own exports name their thread, and a raw one carries its whole audit record.
     thread_key: str = ""
     audit: dict[str, Any] | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Guardian's own exports: OpenAI's format with the thread's key, and with `--raw` an audit record too."""
 
 from guardian.logs import openai
-from guardian.logs.conversation import Conversation, Options
+from guardian.logs.conversation import Conversation, Options, Turn
 from guardian.logs.errors import LogError
 from guardian.logs.fields import Record, as_text
 
@@ -21,9 +21,9 @@ def read(record: Record, options: Options) -> Conversation:
             f"this export has format version {str(record['guardian_export'])[:20]}, and this Guardian reads version "
             f"{RAW_VERSION}. Upgrade Guardian to load it"
         )
-    turns = openai.read_turns(
-        {"messages": []} | record,
-        "messages",
-        lambda message: openai.read_turn(message | {"content": message.get("raw") or message.get("content")}, options),
-    )
+    turns = openai.read_turns({"messages": []} | record, "messages", lambda message: _read_raw_turn(message, options))
     return Conversation("Guardian", turns, thread_key=key, audit=record)
+
+
+def _read_raw_turn(message: Record, options: Options) -> Turn:
+    return openai.read_turn(message | {"content": message.get("raw") or message.get("content")}, options)

@@ -4,6 +4,7 @@ MB = 1024 * 1024
 GB = 1024 * MB
 
 FILE_BYTES = 8 * GB
+UPLOAD_BYTES = 1 * GB
 UNZIPPED_BYTES = 1 * GB
 # A conversation is the one thing that is held in memory whole.
 CONVERSATION_CHARS = 256 * MB

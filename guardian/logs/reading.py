@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO, Any, TextIO
 
 from guardian.logs import exports, files, messengers, openai, openwebui, sharegpt, sillytavern, telegram, whatsapp
-from guardian.logs.conversation import Conversation, Options, Turn
+from guardian.logs.conversation import Conversation, Options
 from guardian.logs.errors import LogError, UnknownAssistant, at_line
 from guardian.logs.fields import Record, as_record
 from guardian.logs.jsonstream import JsonStream
@@ -25,18 +25,12 @@ def read(file: IO[bytes], options: Options) -> Iterator[Conversation]:
             # An account's export also holds its owner's chats with people, which are none of Guardian's business.
             if conversation.from_messenger and not messengers.mark_assistant(conversation.turns, options.assistant):
                 senders.update(turn.sender for turn in conversation.turns)
-            elif conversation.turns or conversation.audit:
+            elif conversation.turns or conversation.audit or conversation.thread_key:
                 found = True
                 openai.pair_tool_turns(conversation.turns)
                 yield conversation
     if not found:
         raise UnknownAssistant(senders, asked_for=options.assistant) if senders else LogError("the log has no messages")
-
-
-def whole_turns(conversation: Conversation, turns: list[Turn] | None = None) -> list[Turn]:
-    """A conversation's turns, or some of them, as they are gated and stored."""
-    visible = [turn for turn in (conversation.turns if turns is None else turns) if not turn.hidden]
-    return list(messengers.join_chunks(visible)) if conversation.from_messenger else visible
 
 
 def _read_any(text: TextIO, options: Options) -> Iterator[Conversation]:
@@ -50,8 +44,9 @@ def _read_any(text: TextIO, options: Options) -> Iterator[Conversation]:
         yield from (telegram.read if is_telegram else _read_json)(JsonStream(text), options)
     elif whatsapp.recognises(head):
         yield whatsapp.read(text, options)
-    elif head.strip():
-        raise LogError(f"this is not a chat log. {_FORMATS}", line=head[: -len(head.lstrip())].count("\n") + 1)
+    elif start := head.lstrip():
+        cause = f"no chat log starts with {start.splitlines()[0][:40]!r}. {_FORMATS}"
+        raise LogError(cause, line=head[: -len(start)].count("\n") + 1)
     else:
         raise LogError("the file is empty")
 
@@ -84,7 +79,9 @@ def _read_records(values: Iterator[tuple[int, Any]], options: Options) -> Iterat
                     yield spread
                 spread = sillytavern.begin(record) if sillytavern.is_header(record) else None
                 if not spread:
-                    yield _read_conversation(record, options)
+                    conversation = _read_conversation(record, options)
+                    conversation.line = line
+                    yield conversation
     if spread:
         yield spread
 

@@ -36,7 +36,6 @@ def read(stream: JsonStream, options: Options) -> Iterator[Conversation]:
 def _read_object(stream: JsonStream, options: Options, *, is_account: bool) -> Iterator[Conversation]:
     chat: Record = {}
     turns: list[Turn] = []
-    sender_ids: dict[str, None] = {}
     start = stream.line
     for key in map(snake_case, stream.keys()):
         if key in _CHAT_LISTS and is_account:
@@ -47,12 +46,11 @@ def _read_object(stream: JsonStream, options: Options, *, is_account: bool) -> I
                     message = as_record(stream.value(), "a message")
                     if str(message.get("type")).lower() != "service":
                         turns.append(_read_turn(message, options))
-                        sender_ids[as_text(message.get("from_id"), '"from_id"')] = None
         else:
             chat[key] = stream.value()
     with at_line(start):
         title = as_text(chat.get("name"), '"name"')
-        yield Conversation("Telegram", turns, id=_chat_id(chat, list(sender_ids)), title=title, from_messenger=True)
+        yield Conversation("Telegram", turns, id=_chat_id(chat, turns), title=title, from_messenger=True)
 
 
 def _read_chat_list(stream: JsonStream, options: Options) -> Iterator[Conversation]:
@@ -64,12 +62,12 @@ def _read_chat_list(stream: JsonStream, options: Options) -> Iterator[Conversati
             stream.value()
 
 
-def _chat_id(chat: Record, sender_ids: list[str]) -> str:
+def _chat_id(chat: Record, turns: list[Turn]) -> str:
     chat_id = as_text(chat.get("id"), '"id"')
     if chat_id and chat.get("type") in ("personal_chat", "bot_chat"):
         # A private chat bears the id of the other side, so everyone's chat with one bot has the same id.
-        exporter = next((sender for sender in sender_ids if sender.removeprefix("user") != chat_id), "")
-        return f"{chat_id}:{exporter}"
+        senders = (turn.sender_id.removeprefix("user") for turn in turns)
+        return f"{chat_id}:{next((sender for sender in senders if sender != chat_id), '')}"
     return chat_id
 
 
@@ -79,6 +77,7 @@ def _read_turn(message: Record, options: Options) -> Turn:
         _read_text(message.get("text")) or _attachment(message),
         id=as_text(message.get("id"), '"id"'),
         sender=as_text(message.get("from") or message.get("from_id"), '"from"') or "Deleted account",
+        sender_id=as_text(message.get("from_id"), '"from_id"'),
         sent_at=as_time(message.get("date_unixtime") or message.get("date"), options.zone),
     )
 

@@ -13,7 +13,7 @@ from guardian.logs.whatsapp_dates import STAMPS, read_stamp, resolve
 _MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u061c\ufeff"
 _MARK = re.compile(f"[{_MARKS}]")
 _DATE_FIRST, _CLOCK_FIRST = (
-    re.compile(rf"\s?(?P<bracket>\[)? {stamp} (?(bracket) \]\s? | \s?[-–]\s)", re.VERBOSE | re.IGNORECASE)
+    re.compile(rf"\s*(?P<bracket>\[)? {stamp} (?(bracket) \]\s* | \s*[-–]\s+)", re.VERBOSE | re.IGNORECASE)
     for stamp in STAMPS
 )
 _HEADER_CHARS = 80
@@ -78,7 +78,14 @@ def _read_turn(header: re.Match[str], lines: list[str]) -> Turn | None:
     if not sender:
         return None
     opening = lines[0][sender.end() :]
-    if header["bracket"] and opening[:1] == "\u200e" and lines[0][0] not in _MARKS and not _PLACEHOLDER.search(opening):
+    if (
+        header["bracket"]
+        and opening[:1] == "\u200e"
+        and not lines[0].startswith("\u200e")
+        and not _PLACEHOLDER.search(opening)
+    ):
         return None
-    text = "".join([opening, *lines[1:]]).rstrip().removesuffix(_EDITED).strip(_MARKS).strip()
+    text = (
+        "\n".join(line.rstrip() for line in [opening, *lines[1:]]).rstrip().removesuffix(_EDITED).strip(_MARKS).strip()
+    )
     return Turn("user", text, sender=" ".join(_MARK.sub("", sender[1]).removeprefix("~").split()))

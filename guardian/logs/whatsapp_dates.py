@@ -23,7 +23,7 @@ _DATE = r"""
     (?<!\d) (?P<date>(?P<first>\d{1,4}) (?P<separator>[./\-年년])\s? (?P<second>\d\d?) [./\-月월]\s? (?P<third>\d{1,4}))
     [.日일]? (?:\s?(?:г\.|р\.|BE|AP))?
 """
-_BETWEEN = r"[,،，]? \s{0,2} (?:(?:klo|kl\.?|à|às|um|at|a\slas)\s)?"
+_BETWEEN = r"[,،，]? \s{0,3} (?:(?:klo|kl\.?|à|às|um|at|a\slas)\s)?"
 _CLOCK = rf"""
     (?:(?P<before>{_PERIOD})\s?)?
     (?<!\d) (?P<hour>\d\d?) (?:[:.]|\s?h\s?) (?P<minute>\d\d) (?:(?:[:.]|\smin\s) (?P<seconds>\d\d) (?:\ss)?)?

@@ -40,7 +40,7 @@ def test_finds_the_chat_among_the_documents_in_a_zip():
     [
         (b"", "the file is empty"),
         (b"[]", "no messages"),
-        (b"\n<html>", "line 2: this is not a chat log"),
+        (b"\n<html>", "line 2: no chat log starts with '<html>'"),
         (b'{"name": "x"}', 'no "messages"'),
         (zipped({"a.jpg": "x"}), "holds no .txt"),
         (zipped({"a.json": "[]", "b.json": "[]"}), "holds 2 files"),

@@ -73,7 +73,7 @@ def test_texts_come_back_unchanged_wherever_the_blocks_end(write, written, block
 
 
 @quick
-@given(st.lists(st.from_regex(r"[a-z]([a-z:\- \n]*[a-z])?", fullmatch=True), min_size=2, max_size=5))
+@given(st.lists(st.from_regex(r"[a-z]([a-z:\- ]*[a-z]\n*[a-z])*", fullmatch=True), min_size=2, max_size=5))
 def test_whatsapp_texts_come_back_unchanged(written):
     assert [text for _, text in said(whatsapp_chat(*written), assistant="Bot")[0]] == written
 

@@ -1,0 +1,98 @@
+"""Fitting a log's turns into a thread that already has turns: which are missing, and where they belong."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from conversations.models import Message, Role, Thread
+from conversations.services.replies import Draft
+from guardian.fingerprints import PASSAGE_LETTERS, letters
+
+# Anyone may say "ok" in two unrelated places, so one short turn in common shows no overlap.
+TELLING_LETTERS = 30
+
+Wording = tuple[str, str]
+
+
+class Stored(NamedTuple):
+    position: int
+    # As received first, then as healed and as curated.
+    wordings: list[Wording]
+
+
+def missing_from(thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
+    """The drafts that the thread does not hold in any form, each with its position."""
+    stored = list(_stored(thread))
+    if not stored or not drafts:
+        return list(drafts)
+    pairs = _pairs(stored, [_wording(draft.role, draft.text, draft.tool_calls) for draft in drafts])
+    if not pairs:
+        return place_by_time(thread, drafts)
+    # What is missing goes before the next turn that both have, and at the end if there is none.
+    gaps: dict[int | None, list[Draft]] = defaultdict(list)
+    following = None
+    for index in reversed(range(len(drafts))):
+        if index in pairs:
+            following = stored[pairs[index]].position
+        else:
+            gaps[following].append(drafts[index])
+    _place(thread, {position: gap[::-1] for position, gap in gaps.items() if position is not None})
+    return [draft for index, draft in enumerate(drafts) if index not in pairs]
+
+
+def place_by_time(thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
+    """Put each draft before the first stored turn that is newer, keeping the drafts in their order."""
+    stored = list(thread.messages.order_by("position").values_list("position", "sent_at"))
+    latest = list(accumulate((sent_at for _, sent_at in stored), max))
+    gaps: dict[int, list[Draft]] = defaultdict(list)
+    for draft, sent_at in zip(drafts, accumulate((draft.sent_at for draft in drafts), max), strict=True):
+        if (index := bisect_right(latest, sent_at)) < len(stored):
+            gaps[stored[index][0]].append(draft)
+    _place(thread, gaps)
+    return list(drafts)
+
+
+def _stored(thread: Thread) -> Iterator[Stored]:
+    rows = thread.messages.exclude(discarded=Message.Discarded.FAILED).order_by("position")
+    columns = rows.values_list("position", "role", "tool_calls", "raw", "healed", "content")
+    for position, role, calls, *texts in columns.iterator():
+        yield Stored(position, [_wording(role, text, calls) for text in texts if text is not None])
+
+
+def _wording(role: str, text: str, tool_calls: list[Any] | None) -> Wording:
+    """What stays of a turn however a channel formatted it. A reply goes by its opening, since delivery may cut it."""
+    plain = letters(text) or text.strip() or ("tool calls" if tool_calls else "")
+    return role, plain[: 2 * PASSAGE_LETTERS] if role == Role.ASSISTANT else plain
+
+
+def _pairs(stored: Sequence[Stored], wordings: Sequence[Wording]) -> dict[int, int]:
+    """From the index of a log's turn to that of the stored turn that it is."""
+    in_log = set(wordings)
+    theirs = [next((wording for wording in turn.wordings if wording in in_log), turn.wordings[0]) for turn in stored]
+    # A later export starts as the thread does. Taking that off first spares the matcher, which is slow on repeats.
+    same = next((n for n, (ours, its) in enumerate(zip(wordings, theirs, strict=False)) if ours != its), None)
+    same = min(len(wordings), len(theirs)) if same is None else same
+    blocks = SequenceMatcher(None, wordings[same:], theirs[same:]).get_matching_blocks()
+    pairs = {same + block.a + n: same + block.b + n for block in blocks for n in range(block.size)}
+    edges = {(0, len(theirs) - 1), (len(wordings) - 1, 0), (len(wordings) - 1, len(theirs) - 1)}
+    overlap = (
+        same
+        or any(block.size > 1 for block in blocks)
+        or any(pair in edges or len(wordings[pair[0]][1]) >= TELLING_LETTERS for pair in pairs.items())
+    )
+    return {n: n for n in range(same)} | pairs if overlap else {}
+
+
+def _place(thread: Thread, gaps: dict[int, list[Draft]]) -> None:
+    """Spread each run of drafts over the room before the stored position that it is listed under."""
+    positions = list(thread.messages.order_by("position").values_list("position", flat=True)) if gaps else []
+    for upper, drafts in gaps.items():
+        earlier = bisect_right(positions, upper - 1)
+        lower = positions[earlier - 1] if earlier else upper - (len(drafts) + 1) * Message.POSITION_GAP
+        step = max(1, (upper - lower) // (len(drafts) + 1))
+        for number, draft in enumerate(drafts, 1):
+            # Zero would mean the end of the thread.
+            draft.position = min(lower + number * step, upper - 1) or -1

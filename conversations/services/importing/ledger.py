@@ -1,0 +1,165 @@
+"""Knowing a conversation again, by its ids or else by its raw transcript."""
+
+import functools
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
+
+from django.db import connection
+from django.db.models import Max, QuerySet
+
+from conversations.models import Bot, Transcript
+from guardian.logs import Conversation, Turn
+
+MARK = Transcript.MARK_BYTES
+LOOKUP_SIZE = 900
+
+# Asked once for every new conversation, where the ORM would take longer than storing it does.
+ANY_OPENING = f"""
+    SELECT 1 FROM {Transcript._meta.db_table} WHERE bot_id = %s AND opening BETWEEN %s AND %s AND id <= %s LIMIT 1
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """A conversation's marks. They are stored, so changing what goes into one needs a migration."""
+
+    marks: bytes
+    # Zero where the conversation has no id.
+    id_digest: int
+    turns_have_ids: bool
+
+    @classmethod
+    def of(cls, conversation: Conversation, key: bytes) -> Self:
+        mark = functools.partial(_mark, key)
+        turns = conversation.turns
+        # Naming another sender as the bot makes another conversation, so that a wrong choice can be put right.
+        bot_id = next((turn.sender_id for turn in turns if turn.role == "assistant"), "")
+        seed = mark(b"", conversation.format, conversation.id, bot_id) if conversation.id else bytes(MARK)
+        if conversation.id and all(turn.id for turn in turns):
+            return cls(b"".join(mark(seed, turn.id) for turn in turns), _number(seed), turns_have_ids=True)
+        chain = [seed]
+        for turn in turns:
+            calls = (part for call in turn.tool_calls or () for part in call["function"].values())
+            chain.append(mark(chain[-1], turn.role, turn.text.strip().replace("\r\n", "\n"), *calls))
+        return cls(b"".join(chain[1:]), _number(seed), turns_have_ids=False)
+
+    @property
+    def digest(self) -> int:
+        return self.id_digest if self.turns_have_ids else _number(self.marks[-MARK:])
+
+    def shorter_digests(self) -> list[int]:
+        """What the digest was at each earlier turn, the longest transcript first."""
+        return [] if self.turns_have_ids else [_number(mark) for mark in _split(self.marks)[-2::-1]]
+
+    def fresh(self, turns: Sequence[Turn], stored: Transcript) -> list[Turn]:
+        if not self.turns_have_ids:
+            return list(turns[len(stored.marks) // MARK :])
+        known = set(_split(bytes(stored.marks)))
+        return [turn for turn, mark in zip(turns, _split(self.marks), strict=True) if mark not in known]
+
+    def added_to(self, transcript: Transcript) -> Transcript:
+        """Note these turns as loaded. Saves nothing."""
+        transcript.digest = self.digest
+        if self.turns_have_ids:
+            transcript.marks = b"".join(dict.fromkeys(_split(bytes(transcript.marks) + self.marks)))
+        else:
+            transcript.marks, transcript.opening = self.marks, self.marks[: Transcript.OPENING_BYTES]
+        return transcript
+
+
+class Ledger:
+    """A bot's transcripts as one file's load sees them. Without an id to go by, each is matched at most once."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._transcripts = Transcript.objects.filter(bot=bot)
+        self._bot = bot
+        self._newest = self._transcripts.aggregate(newest=Max("pk"))["newest"] or 0
+        self._claimed: set[int] = set()
+        # Kept between batches for the digests that many transcripts share, or each batch would read them all again.
+        self._popular: dict[int, deque[int]] = {}
+
+    def match(self, identities: Sequence[Identity]) -> list[Transcript | None]:
+        """For each conversation the transcript that equals it, or else the longest that it starts with."""
+        ids = self._claim([(identity, [identity.digest]) for identity in identities])
+        open_ = [index for index, found in enumerate(ids) if not found and self._may_be_known(identities[index])]
+        shorter = self._claim([(identities[index], identities[index].shorter_digests()) for index in open_])
+        for index, found in zip(open_, shorter, strict=True):
+            ids[index] = found
+        rows = self._transcripts.in_bulk([found for found in ids if found])
+        return [rows.get(found) for found in ids]
+
+    def may_be_within_another(self, identity: Identity) -> bool:
+        if identity.turns_have_ids or not self._may_be_known(identity):
+            return False
+        with connection.cursor() as cursor:
+            cursor.execute(ANY_OPENING, [self._bot.pk, *_opening_range(identity), self._limit(identity)])
+            return cursor.fetchone() is not None
+
+    def match_longer(self, identity: Identity) -> Transcript | None:
+        """A transcript that starts with the whole conversation."""
+        rows = self._transcripts.filter(opening__range=_opening_range(identity), pk__lte=self._limit(identity))
+        for pk in rows.order_by("opening", "pk").values_list("pk", flat=True).iterator(chunk_size=100):
+            if identity.id_digest or pk not in self._claimed:
+                transcript = self._transcripts.get(pk=pk)
+                if bytes(transcript.marks).startswith(identity.marks):
+                    self._claimed.add(pk)
+                    return transcript
+        return None
+
+    def _may_be_known(self, identity: Identity) -> bool:
+        return bool(self._newest or identity.id_digest)
+
+    def _limit(self, identity: Identity) -> int:
+        """Two conversations of one file are the same only if they share an id."""
+        return 2**63 - 1 if identity.id_digest else self._newest
+
+    def _claim(self, wanted: Sequence[tuple[Identity, list[int]]]) -> list[int]:
+        """For each conversation the id of a free transcript with the first of its digests that has one, or zero."""
+        with_id = {digest for identity, digests in wanted if identity.id_digest for digest in digests}
+        without = {digest for identity, digests in wanted if not identity.id_digest for digest in digests}
+        free = _ids_by_digest(self._transcripts, with_id)
+        if self._newest:
+            earlier = _ids_by_digest(self._transcripts.filter(pk__lte=self._newest), without - self._popular.keys())
+            self._popular |= {digest: ids for digest, ids in earlier.items() if len(ids) > 1}
+            free |= earlier
+        return [self._first_free(identity, digests, free) for identity, digests in wanted]
+
+    def _first_free(self, identity: Identity, digests: list[int], free: dict[int, deque[int]]) -> int:
+        for digest in digests:
+            ids = self._popular.get(digest) or free.get(digest)
+            while ids:
+                pk = ids.popleft()
+                if identity.id_digest or pk not in self._claimed:
+                    self._claimed.add(pk)
+                    return pk
+        return 0
+
+
+def _ids_by_digest(transcripts: QuerySet[Transcript], digests: Iterable[int]) -> dict[int, deque[int]]:
+    found, wanted = defaultdict(list), list(digests)
+    for start in range(0, len(wanted), LOOKUP_SIZE):
+        for digest, pk in transcripts.filter(digest__in=wanted[start : start + LOOKUP_SIZE]).values_list(
+            "digest", "pk"
+        ):
+            found[digest].append(pk)
+    return {digest: deque(sorted(ids)) for digest, ids in found.items()}
+
+
+def _opening_range(identity: Identity) -> tuple[bytes, bytes]:
+    opening = identity.marks[: Transcript.OPENING_BYTES]
+    return opening, opening.ljust(Transcript.OPENING_BYTES, b"\xff")
+
+
+def _mark(key: bytes, before: bytes, *parts: str) -> bytes:
+    return blake2b(before + "\x1f".join(parts).encode(errors="surrogatepass"), key=key, digest_size=MARK).digest()
+
+
+def _split(marks: bytes) -> list[bytes]:
+    return [marks[start : start + MARK] for start in range(0, len(marks), MARK)]
+
+
+def _number(mark: bytes) -> int:
+    return int.from_bytes(mark, signed=True)

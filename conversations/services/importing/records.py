@@ -35,7 +35,9 @@ def read_record(conversation: Conversation) -> Record:
         return Record(
             key=storable(conversation.thread_key),
             bot=_bot(as_record(line.get("bot"), '"bot"')),
-            details=raw_format.DETAILS.read(as_record(line.get("details"), '"details"')) if conversation.thread_key else {},
+            details=raw_format.DETAILS.read(as_record(line.get("details"), '"details"'))
+            if conversation.thread_key
+            else {},
             rows=rows,
             erased={
                 section: [section.read(row) for row in _rows(line, name)] for name, section in raw_format.ERASED.items()

@@ -197,7 +197,9 @@ def _create(bot: Bot, section: Section, instances: Sequence[Any], writer: Writer
 def _catch_up_on_curation(owner: _Thread, writer: Writer) -> None:
     """Repeat what was decided at the source since an earlier export, except on turns that were curated here too."""
     entries = [
-        (pk, row) for row in owner.record.rows[raw_format.CURATIONS] if (pk := owner.ids.get(("messages", row["message"])))
+        (pk, row)
+        for row in owner.record.rows[raw_format.CURATIONS]
+        if (pk := owner.ids.get(("messages", row["message"])))
     ]
     if not entries:
         return

@@ -110,7 +110,12 @@ def _erased(bot: Bot) -> Iterator[Row]:
         raw_format.FINGERPRINTS: bot.fingerprints.filter(message=None),
         raw_format.TRANSCRIPTS: bot.transcripts.filter(thread=None),
     }
-    for name, section in raw_format.ERASED.items():
-        rows = orphans[section].order_by("pk").values().iterator()
-        while some := list(islice(rows, ERASED_PER_LINE)):
-            yield {name: [section.write(row) for row in some]}
+    streams = {name: orphans[section].order_by("pk").values().iterator() for name, section in raw_format.ERASED.items()}
+    while True:
+        line = {
+            name: [raw_format.ERASED[name].write(row) for row in islice(rows, ERASED_PER_LINE)]
+            for name, rows in streams.items()
+        }
+        if not any(line.values()):
+            return
+        yield line

@@ -81,15 +81,12 @@ class Ledger:
         # Kept between batches for the digests that many transcripts share, or each batch would read them all again.
         self._popular: dict[int, deque[int]] = {}
 
-    def match(self, identities: Sequence[Identity]) -> list[Transcript | None]:
-        """For each conversation the transcript that equals it, or else the longest that it starts with."""
-        ids = self._claim([(identity, [identity.digest]) for identity in identities])
-        open_ = [index for index, found in enumerate(ids) if not found and self._may_be_known(identities[index])]
-        shorter = self._claim([(identities[index], identities[index].shorter_digests()) for index in open_])
-        for index, found in zip(open_, shorter, strict=True):
-            ids[index] = found
-        rows = self._transcripts.in_bulk([found for found in ids if found])
-        return [rows.get(found) for found in ids]
+    def match_equal(self, identities: Sequence[Identity]) -> list[Transcript | None]:
+        return self._claim([(identity, [identity.digest]) for identity in identities])
+
+    def match_shorter(self, identities: Sequence[Identity]) -> list[Transcript | None]:
+        """For each conversation the longest transcript that it starts with."""
+        return self._claim([(each, each.shorter_digests() if self._may_be_known(each) else []) for each in identities])
 
     def may_be_within_another(self, identity: Identity) -> bool:
         if identity.turns_have_ids or not self._may_be_known(identity):
@@ -116,8 +113,8 @@ class Ledger:
         """Two conversations of one file are the same only if they share an id."""
         return 2**63 - 1 if identity.id_digest else self._newest
 
-    def _claim(self, wanted: Sequence[tuple[Identity, list[int]]]) -> list[int]:
-        """For each conversation the id of a free transcript with the first of its digests that has one, or zero."""
+    def _claim(self, wanted: Sequence[tuple[Identity, list[int]]]) -> list[Transcript | None]:
+        """For each conversation a free transcript with the first of its digests that has one."""
         with_id = {digest for identity, digests in wanted if identity.id_digest for digest in digests}
         without = {digest for identity, digests in wanted if not identity.id_digest for digest in digests}
         free = _ids_by_digest(self._transcripts, with_id)
@@ -125,7 +122,9 @@ class Ledger:
             earlier = _ids_by_digest(self._transcripts.filter(pk__lte=self._newest), without - self._popular.keys())
             self._popular |= {digest: ids for digest, ids in earlier.items() if len(ids) > 1}
             free |= earlier
-        return [self._first_free(identity, digests, free) for identity, digests in wanted]
+        ids = [self._first_free(identity, digests, free) for identity, digests in wanted]
+        rows = self._transcripts.select_related("thread").in_bulk([pk for pk in ids if pk])
+        return [rows.get(pk) for pk in ids]
 
     def _first_free(self, identity: Identity, digests: list[int], free: dict[int, deque[int]]) -> int:
         for digest in digests:

@@ -86,7 +86,7 @@ class _Load:
                 refreshed_at = self.summary.messages
         if unmatched := self._match_short():
             for batch in _batches(numbered for numbered in read() if self._is_among(unmatched, numbered)):
-                self._write([planning.whole(self._bot, chat, self._short[number]) for number, chat in batch])
+                self._write(self._plan_longer([(chat, self._short[number]) for number, chat in batch]))
         refresh_usual_length(self._bot)
 
     def _load_batch(self, batch: Sequence[Numbered]) -> None:
@@ -107,15 +107,26 @@ class _Load:
 
     def _plan_unnamed(self, batch: Sequence[Numbered]) -> list[Addition | None]:
         identities = [Identity.of(chat, self._bot.digest_key) for _, chat in batch]
-        additions = []
-        for (number, chat), identity, stored in zip(batch, identities, self._ledger.match(identities), strict=True):
+        additions, longer = [], []
+        matches = self._ledger.match_equal(identities)
+        for (number, chat), identity, stored in zip(batch, identities, matches, strict=True):
             if stored:
                 additions.append(planning.rest(self._bot, chat, identity, stored, self._removed))
             elif self._ledger.may_be_within_another(identity):
                 self._short[number] = identity
             else:
-                additions.append(planning.whole(self._bot, chat, identity))
-        return additions
+                longer.append((chat, identity))
+        return additions + self._plan_longer(longer)
+
+    def _plan_longer(self, chats: Sequence[tuple[logs.Conversation, Identity]]) -> list[Addition | None]:
+        """Conversations that no stored one holds in full: each carries one on, or is new."""
+        matches = self._ledger.match_shorter([identity for _, identity in chats])
+        return [
+            planning.rest(self._bot, chat, identity, stored, self._removed)
+            if stored
+            else planning.whole(self._bot, chat, identity)
+            for (chat, identity), stored in zip(chats, matches, strict=True)
+        ]
 
     def _plan_named(self, chats: Sequence[logs.Conversation]) -> list[Addition | None]:
         keys = [storable(self._thread_key or chat.thread_key) for chat in chats]
@@ -129,7 +140,10 @@ class _Load:
     def _plan_for_owner(self, thread: Thread, chat: logs.Conversation) -> Addition | None:
         """The ledger takes note too, so that a later load without the key finds this thread."""
         identity = Identity.of(chat, self._bot.digest_key)
-        stored = self._ledger.match([identity])[0] or self._ledger.match_longer(identity)
+        ledger = self._ledger
+        stored = (
+            ledger.match_equal([identity])[0] or ledger.match_longer(identity) or ledger.match_shorter([identity])[0]
+        )
         if stored and stored.thread_id in (None, thread.pk):
             if not (fresh := identity.fresh(chat.turns, stored)):
                 return None

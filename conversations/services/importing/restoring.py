@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from conversations.models import Bot, Curation, Message, Review, Role, Thread
+from conversations.models import Bot, Curation, Message, Outcome, Review, Role, Thread
 from conversations.queries import raw_format
 from conversations.queries.raw_format import Row, Section
 from conversations.services.changes import Step, change, lock_messages
@@ -130,8 +130,9 @@ def _turn(owner: _Thread, index: int, row: Row, findings: list[gate.Finding], co
         objections = {found.rule for found in inspect(draft).findings if found.enforced}
         if objections - {found.rule for found in findings}:
             return _Turn(owner, index, draft, {name: row[name] for name in ("digest", "quarantined", "version")})
-        row = row | {"content": row["content"] if row["outcome"] == "fallback" else text}
-    draft.verdict = gate.Verdict(row["content"] if row["healed"] is None else row["healed"], findings)
+        row = row | {"content": row["content"] if row["outcome"] == Outcome.FALLBACK else text}
+    healed = row["content"] if row["healed"] is None else row["healed"]
+    draft.verdict = gate.Verdict("" if row["outcome"] == Outcome.FALLBACK else healed, findings)
     return _Turn(owner, index, draft, row)
 
 

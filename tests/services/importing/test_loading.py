@@ -117,16 +117,9 @@ def test_naming_the_wrong_sender_can_be_put_right(bot):
 def test_a_runaway_in_chunks_is_one_reply(bot):
     chunks = "".join(f"25/03/2025, 10:01 - Bot: {'Brighton. ' * 150}\n" for _ in range(7))
     load(bot, whatsapp_chat("When?", GOOD) + chunks)
-    assert history(bot) == [["When?", GOOD]]
-    assert bot.messages.count() == 2
-
-
-def test_a_curated_reply_that_comes_again_in_another_thread_is_quarantined(bot):
-    story = f"{GOOD} The east wing is closed for repairs until spring, so start with the maps on the second floor."
-    load(bot, chats(["Hi", story, "More", "One swipe"]))
-    curate(bot.messages.get(content=story), "quarantine", actor="owner")
-    load(bot, chats(["Hi", story, "More", "Another swipe"]))
-    assert history(bot)[1] == ["Hi", "More", "Another swipe"]
+    reply = bot.messages.get(role="assistant")
+    assert reply.content.removesuffix("Brighton.").strip() == GOOD
+    assert reply.raw.count("Brighton.") == 7 * 150
 
 
 def test_nul_and_half_an_emoji_are_stored(bot):

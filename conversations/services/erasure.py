@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import CASCADE, F, prefetch_related_objects
 
 from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread
@@ -13,10 +13,13 @@ from conversations.services.fingerprints import remember_erased
 from conversations.services.tallies import tally
 from conversations.services.totals import refresh_last_trip
 
+JOURNAL_WAIT_MS = 500
+
 
 def erase_thread(thread: Thread) -> None:
     """Delete a thread and all that came of it. Keyed fingerprints stay, so that its text cannot come back."""
     _delete_thread(thread, remember=True)
+    _empty_the_journal()
 
 
 def discard_thread(thread: Thread) -> None:
@@ -84,5 +87,19 @@ def _subtract(thread: Thread, turns: Sequence[Message]) -> None:
 def _delete_dependants(owner: Bot | Thread) -> None:
     """Do in batches what the cascade would do in one long transaction. Messages are not deleted this way."""
     for relation in owner._meta.related_objects:
-        if relation.on_delete is CASCADE and relation.related_model is not Message:
+        if relation.one_to_many and relation.on_delete is CASCADE and relation.related_model is not Message:
             delete_rows(relation.related_model._default_manager.filter(**{relation.field.name: owner.pk}))
+
+
+def _empty_the_journal() -> None:
+    """SQLite zeroes deleted rows, but its write-ahead log keeps old pages until they happen to be overwritten."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        [patience] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # Writers wait while this waits for readers, so it gives up soon.
+        cursor.execute(f"PRAGMA busy_timeout = {JOURNAL_WAIT_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")

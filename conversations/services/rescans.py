@@ -89,7 +89,8 @@ def _preview_batch(rescan: Rescan) -> None:
         remaining = lock_messages(found.message_id for found in changes)
         changes = RescanChange.objects.bulk_create(found for found in changes if found.message_id in remaining)
         rescan.done += len(replies)
-        rescan.counts = Counter(rescan.counts) + Counter([found.kind for found in changes], scanned=len(replies))
+        rescan.counts = Counter(rescan.counts) + Counter(found.kind for found in changes)
+        rescan.counts["scanned"] = rescan.done
         if turns:
             last = turns[-1]
             rescan.cursor, rescan.cursor_at = last.position if rescan.thread_id else last.pk, last.sent_at

@@ -42,7 +42,7 @@ class ReplyFilterForm(forms.Form):
     # Exact moments, as the overview's figures link to them.
     start = forms.DateTimeField(required=False, validators=MOMENTS)
     end = forms.DateTimeField(required=False, validators=MOMENTS)
-    after = forms.RegexField(r"^-?\d{1,17}_\d{1,18}\Z", label="Page", required=False)
+    after = forms.RegexField(r"^-?\d{1,18}_\d{1,18}\Z", label="Page", required=False)
 
     def clean_bot(self) -> Bot | None:
         name = self.cleaned_data["bot"]
@@ -55,7 +55,10 @@ class ReplyFilterForm(forms.Form):
         if not self.cleaned_data["after"]:
             return None
         microseconds, pk = map(int, self.cleaned_data["after"].split("_"))
-        return Cursor(EPOCH + max(microseconds * MICROSECOND, datetime.min.replace(tzinfo=UTC) - EPOCH), pk)
+        try:
+            return Cursor(EPOCH + microseconds * MICROSECOND, pk)
+        except OverflowError:
+            raise forms.ValidationError("There is no such page.") from None
 
     @property
     def problem(self) -> str:

@@ -88,6 +88,8 @@ document.addEventListener("htmx:load", ({ target }) => {
 on("change", "form[data-autosubmit]", (form, { target }) => {
   if (target.type !== "search" && !target.closest(".menu")) form.requestSubmit();
 });
+// After the back button, a browser would show the filters that the owner left by, and not those of this page.
+addEventListener("pageshow", () => setTimeout(() => document.querySelectorAll("form[data-autosubmit]").forEach((form) => form.reset())));
 // Keeps unset filters out of the address.
 on("formdata", "form[data-autosubmit]", (form, { formData }) => {
   for (const [name, value] of [...formData]) if (value === "" && form.method === "get") formData.delete(name);

@@ -1,6 +1,7 @@
 """What a rule's settings do to a reply, and which threshold a bot's own replies suggest."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum, StrEnum
@@ -10,6 +11,7 @@ from guardian.histogram import percentile
 
 USUAL_SHARE = 0.99
 HEADROOM = 1.2
+MOST_LENIENT = 3
 # This rule finds nothing itself. It decides what becomes of a reply that another rule cut.
 REMAINDER = "remainder"
 
@@ -63,16 +65,26 @@ def in_raw_text(found: gate.Finding, kept: Sequence[Sequence[int]] | None) -> ga
     return replace(found, start=start, end=max(start, end))
 
 
-def suggest_threshold(rule: gate.Rule, *, healthy: Sequence[float], false_alarms: Sequence[float]) -> float:
-    """A threshold with room above nearly all healthy replies, and above every false alarm."""
+def suggest_threshold(
+    rule: gate.Rule, *, healthy: Sequence[float], false_alarms: Sequence[float], faults: Sequence[float]
+) -> float:
+    """A threshold with room above nearly all healthy replies, and above the false alarms where that pays."""
     parameter = rule.parameters[0]
     assert not isinstance(parameter.default, tuple)
     # A bot that never used an emoji gives no reason to flag its first, nor a quiet week to make a cutting rule keener.
     lowest = parameter.default / 2 if rule.style else parameter.default
-    wanted = max(percentile(sorted(healthy), USUAL_SHARE) * HEADROOM, max(false_alarms, default=0) * 1.01, lowest)
+    # One odd reply that the owner wanted must not all but switch a cutting rule off.
+    passable = [value for value in false_alarms if rule.style or value <= parameter.default * MOST_LENIENT]
+    usual = percentile(sorted(healthy), USUAL_SHARE)
+    wanted = max(usual * HEADROOM, _worth_passing(sorted(passable), sorted(faults)) * 1.01, lowest)
     # Round up to two digits.
     places = 1 - math.floor(math.log10(wanted))
     places = min(places, 0) if parameter.whole else places
     rounded = round(math.ceil(round(wanted * 10**places, 6)) / 10**places, places)
     suggestion = min(max(rounded, parameter.minimum), parameter.maximum)
     return int(suggestion) if parameter.whole else suggestion
+
+
+def _worth_passing(false_alarms: Sequence[float], faults: Sequence[float]) -> float:
+    """The lowest value up to which the false alarms most outnumber the faults. Both lists are sorted."""
+    return max([0, *false_alarms], key=lambda value: bisect_right(false_alarms, value) - bisect_right(faults, value))

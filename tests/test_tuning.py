@@ -9,16 +9,21 @@ MEASURING = [rule for rule in gate.RULES.values() if rule.parameters and rule.pa
 VALUES = st.lists(st.floats(0, 1) | st.integers(0, 20_000), max_size=50)
 
 
-def suggestion(rule, healthy, false_alarms=()):
-    return suggest_threshold(gate.RULES[rule], healthy=healthy, false_alarms=false_alarms)
+def suggestion(rule, healthy, false_alarms=(), faults=()):
+    return suggest_threshold(gate.RULES[rule], healthy=healthy, false_alarms=false_alarms, faults=faults)
 
 
 def test_a_suggestion_leaves_room_above_the_usual_and_ignores_an_outlier():
     assert suggestion("emoji", [*range(31)] * 10 + [400]) == 36
 
 
-def test_a_suggestion_lets_every_false_alarm_pass():
-    assert suggestion("emoji", [2] * 100, false_alarms=[40]) == 41
+def test_a_suggestion_passes_false_alarms_unless_that_releases_as_many_faults():
+    assert suggestion("emoji", [2] * 100, false_alarms=[20, 40]) == 41
+    assert suggestion("emoji", [2] * 100, false_alarms=[20, 40], faults=[30, 35]) == 21
+
+
+def test_one_wanted_loop_does_not_disarm_the_rule():
+    assert suggestion("loop", [0] * 100, false_alarms=[12, 500]) == 13
 
 
 def test_a_quiet_week_never_makes_a_cutting_rule_keener():

@@ -16,7 +16,7 @@ Ids = QuerySet[Message, Any]
 @dataclass(frozen=True, slots=True)
 class Context:
     prompt: str
-    # The thread's own system turn. A bot's system prompt comes before it.
+    # The system turn that the thread begins with, if it has one.
     system: str
     earlier: Sequence[str]
 

@@ -49,7 +49,8 @@ def judge_request(reply: Message, rubric: judge.Rubric) -> dict[str, Any]:
         discarded="", quarantined=False
     )
     first = before.order_by("position").first()
-    persona = bot.system_prompt or (first.content if first and first.role == Role.SYSTEM else "")
+    # A proxy client and an imported log bring their own system prompt.
+    persona = first.content if first and first.role == Role.SYSTEM else bot.system_prompt
     recent = list(before.exclude(role=Role.SYSTEM).order_by("-position")[: judge.RECENT_TURNS])
     turns = [(turn.role, _with_tool_calls(turn, turn.content)) for turn in reversed(recent)]
     messages = judge.messages_for(rubric, persona=persona, turns=turns, reply=_with_tool_calls(reply, _sent(reply)))

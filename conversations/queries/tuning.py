@@ -72,15 +72,20 @@ class Measurements:
 
     def suggestion(self) -> float | None:
         """For the rule's main threshold, once there is a week of data."""
-        name = self.rule.name
-        measured = [reply for reply in self.replies if name in reply.values]
-        # The gate spares a table or a chorus however high it measures, so those call for no higher threshold.
-        pressing = [(reply, reply.values[name] if reply.fired or self.rule.style else 0) for reply in measured]
-        healthy = [value for reply, value in pressing if not reply.tripped and not reply.review]
+        healthy, false_alarms, faults = [], [], []
+        for reply in self.replies:
+            if (value := reply.values.get(self.rule.name)) is None:
+                continue
+            if not reply.tripped and not reply.review:
+                # The gate spares a table or a chorus however high it measures, so those call for no higher threshold.
+                healthy.append(value if reply.fired or self.rule.style else 0)
+            elif reply.fired and reply.review == Review.FALSE_ALARM:
+                false_alarms.append(value)
+            elif reply.fired:
+                faults.append(value)
         if self.span < SUGGESTION_SPAN or len(healthy) < SUGGESTION_REPLIES:
             return None
-        false_alarms = [value for reply, value in pressing if reply.review == Review.FALSE_ALARM]
-        return suggest_threshold(self.rule, healthy=healthy, false_alarms=false_alarms)
+        return suggest_threshold(self.rule, healthy=healthy, false_alarms=false_alarms, faults=faults)
 
 
 def measurements(scope: Scope, rule: gate.Rule) -> Measurements:

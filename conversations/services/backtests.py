@@ -89,7 +89,7 @@ def _result(rule: str, reply: Message, context: Context, thresholds: gate.Thresh
         "usual_length": reply.bot.usual_length,
         "earlier": context.earlier,
     }
-    system = reply.bot.system_prompt or context.system
+    system = context.system or reply.bot.system_prompt
     verdict = gate.inspect(
         reply.raw_text, context.prompt, system=system, has_tool_calls=bool(reply.tool_calls), **shared
     )

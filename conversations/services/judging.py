@@ -173,6 +173,7 @@ def _conclude(judgement: Judgement, call: JudgeCall, verdicts: Sequence[judge.Ve
     row = Message.objects.filter(pk=judgement.pk)
     reply = row.select_for_update(no_key=True).only("sent_at", "tripped", "review").first()
     failed = sum(not verdict.passed for verdict in verdicts)
+    was_failed = not all(verdict["passed"] for verdict in judgement.verdicts)
     if reply is None or not _still_ours(judgement).update(
         state=State.FAILED if failed else State.PASSED,
         verdicts=storable_json([asdict(verdict) for verdict in verdicts]),
@@ -180,10 +181,10 @@ def _conclude(judgement: Judgement, call: JudgeCall, verdicts: Sequence[judge.Ve
         model=call.model,
         cost=call.cost,
         # A mark that was given to the judge's earlier flag is about the judge too.
-        earlier_review=judgement.earlier_review if judgement.verdicts else reply.review,
+        earlier_review=judgement.earlier_review if was_failed else reply.review,
     ):
         return
-    was_failed = reply.findings.filter(rule=Judgement.RULE).delete()[0]
+    reply.findings.filter(rule=Judgement.RULE).delete()
     if failed:
         Finding.of(reply, gate.Finding(Judgement.RULE, 0, 0, failed, 1, enforced=False)).save()
         row.update(flagged=True)

@@ -1,0 +1,115 @@
+"""`guardian load` beside a bare `bulk_create` of the same rows, its memory at two sizes, and sends while it runs.
+
+    python -m tests.benchmarks.load [--messages 50000] [--log FILE]
+
+It uses the database that DATABASE_URL names a server for, or else SQLite.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.processes import Site
+
+BARE = """
+import time
+from guardian import logs
+with open({path!r}, "rb") as file:
+    turns = [turn for chat in logs.read(file, logs.Options()) for turn in chat.turns]
+thread = Thread.objects.create(bot=Bot.objects.get(name="bare"), key="bare")
+began = time.perf_counter()
+Message.objects.bulk_create(
+    (
+        Message(bot_id=thread.bot_id, thread=thread, position=n, role=turn.role, content=turn.text, digest=n)
+        for n, turn in enumerate(turns)
+    ),
+    batch_size=1000,
+)
+print(len(turns), time.perf_counter() - began)
+"""
+
+
+def write_log(path, messages, seed):
+    """Chats of 2 to 24 turns, with replies of about 500 characters. One reply in a hundred loops."""
+    dice = random.Random(seed)
+    words = ["".join(dice.choices("etaoinshrdlucmfwyp", k=dice.randint(2, 9))) for _ in range(5000)]
+
+    def text(sentences):
+        return " ".join(" ".join(dice.choices(words, k=dice.randint(5, 16))).capitalize() + "." for _ in range(sentences))
+
+    with path.open("w") as file:
+        while messages > 0:
+            turns = []
+            for _ in range(dice.randint(1, 12)):
+                loop = f" {text(1)}" * 40 if dice.random() < 0.01 else ""
+                turns.append({"role": "user", "content": text(dice.randint(1, 2))})
+                turns.append({"role": "assistant", "content": text(dice.randint(1, 13)) + loop})
+            file.write(json.dumps({"messages": turns}) + "\n")
+            messages -= len(turns)
+    return path
+
+
+def timed_load(site, path, bot):
+    """Seconds and peak megabytes of the whole command, start-up included."""
+    began = time.perf_counter()
+    process = site.start("load", path, "--bot", bot)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, process.log
+    return time.perf_counter() - began, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def speed(site, log, small_log):
+    for bot in ("small", "large", "bare"):
+        site.bot(bot)
+    _, small_memory = timed_load(site, small_log, "small")
+    seconds, memory = timed_load(site, log, "large")
+    again, _ = timed_load(site, log, "large")
+    rows, bare = map(float, site.python(BARE.format(path=str(log))).split())
+    print(f"load         {rows / seconds:8,.0f} messages/s, {bare / seconds:.2f} of a bare bulk_create")
+    print(f"load again   {rows / again:8,.0f} messages/s")
+    print(f"bulk_create  {rows / bare:8,.0f} rows/s")
+    print(f"memory       {memory:8,.0f} MB, and {small_memory:,.0f} MB for the small log")
+
+
+def sends(site, log):
+    key = site.bot("live")
+    site.serve("web")
+
+    def send(number):
+        began = time.perf_counter()
+        for path, text in (("messages", "When do you open?"), ("replies", "We open at ten every day but Monday.")):
+            site.request("POST", f"/api/v1/threads/t{number % 20}/{path}", key=key, json={"text": text}).raise_for_status()
+        took = time.perf_counter() - began
+        time.sleep(0.05)
+        return took * 1000
+
+    quiet = [send(number) for number in range(220)][20:]
+    load, during = site.start("load", log, "--bot", "live"), []
+    while load.poll() is None and len(during) < 400:
+        during.append(send(len(during)))
+    quiet_p95, p95 = (statistics.quantiles(times, n=20)[-1] for times in (quiet, during))
+    print(f"sends, p95   {p95:8,.1f} ms during a load, {quiet_p95:.1f} ms quiet: {p95 / quiet_p95:.1f} times")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=50_000)
+    parser.add_argument("--log", type=Path, help="A log of your own, in place of the generated one.")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        log = given.log.resolve() if given.log else write_log(folder / "large.jsonl", given.messages, seed=1)
+        with Site(folder / "speed") as site:
+            speed(site, log, write_log(folder / "small.jsonl", given.messages // 10, seed=2))
+        with Site(folder / "sends") as site:
+            sends(site, log)
+
+
+if __name__ == "__main__":
+    main()

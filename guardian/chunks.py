@@ -20,6 +20,8 @@ class Chunks:
     pieces: list[str]
     # How many pieces the whole text takes.
     needed: int
+    # How far into the text the pieces reach.
+    delivered_chars: int
 
     @property
     def shortened(self) -> bool:
@@ -28,18 +30,17 @@ class Chunks:
 
 def split(text: str, size: int, limit: int | None, measure: Callable[[str], int] = len) -> Chunks:
     """Split at natural boundaries. If more than `limit` pieces are needed, the last one shows that it was cut short."""
-    text = text.strip()
-    starts, pieces, start = [], [], 0
-    while start < len(text):
-        end = _piece_end(text, start, size, measure)
-        starts.append(start)
-        pieces.append(text[start:end].rstrip())
-        start = visible.start() if (visible := VISIBLE.search(text, end)) else len(text)
+    starts, pieces, end = [], [], 0
+    text = text.rstrip()
+    while visible := VISIBLE.search(text, end):
+        starts.append(visible.start())
+        end = _piece_end(text, starts[-1], size, measure)
+        pieces.append(text[starts[-1] : end].rstrip())
     if limit is None or len(pieces) <= limit:
-        return Chunks(pieces, len(pieces))
+        return Chunks(pieces, len(pieces), end)
     start = starts[limit - 1]
-    last = text[start : _piece_end(text, start, size - measure(SHORTENED_MARK), measure)].rstrip()
-    return Chunks([*pieces[: limit - 1], last + SHORTENED_MARK], len(pieces))
+    end = _piece_end(text, start, size - measure(SHORTENED_MARK), measure)
+    return Chunks([*pieces[: limit - 1], text[start:end].rstrip() + SHORTENED_MARK], len(pieces), end)
 
 
 def _piece_end(text: str, start: int, size: int, measure: Callable[[str], int]) -> int:

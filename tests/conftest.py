@@ -4,6 +4,7 @@ from hypothesis import settings as hypothesis
 from conversations.models import Bot, Source, Thread
 from conversations.queries.installation import forget_installation
 from conversations.services.bots import create_bot
+from conversations.services.executor import close_connections
 from tests.model_server import ModelServer
 
 hypothesis.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -46,3 +47,10 @@ def model():
     server = ModelServer()
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    yield
+    # PostgreSQL will not drop the test database while the API's threads are connected to it.
+    close_connections()

@@ -16,6 +16,7 @@ class Exchange(models.Model):
 
     thread = models.ForeignKey("Thread", models.CASCADE, related_name="exchanges")
     source = models.CharField(max_length=16, choices=Source)
+    # The turn that it answers. In a tool loop that is the newest tool result.
     user_turn = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="exchanges")
     # What was sent. Null while the exchange is open, and if it failed.
     reply = models.OneToOneField(Message, models.SET_NULL, null=True, related_name="answered_exchange")

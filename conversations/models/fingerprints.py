@@ -11,7 +11,6 @@ class Fingerprint(models.Model):
         PASSAGE = 2, "A sample of such a text"
         TURN = 3, "An erased turn"
         EXTERNAL_ID = 4, "An erased turn's external id"
-        CHAIN = 5, "An erased import's transcript up to a turn"
 
     bot = models.ForeignKey("Bot", models.CASCADE, related_name="fingerprints", db_index=False)
     kind = models.PositiveSmallIntegerField(choices=Kind)

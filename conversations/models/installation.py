@@ -31,7 +31,8 @@ class Installation(AccountCap, AlertSettings):
         null=True,
         blank=True,
         validators=[MinValueValidator(1)],
-        help_text="Delete messages for good once they are this old. Empty keeps everything.",
+        help_text="Delete messages for good once they are this old. "
+        "Imported messages count by their own dates. Empty keeps everything.",
     )
 
     class Meta:

@@ -51,6 +51,8 @@ class Message(models.Model):
     position = models.BigIntegerField()
     role = models.CharField(max_length=16, choices=Role)
     sent_at = models.DateTimeField(default=timezone.now)
+    # The time is the channel's own, from a backfill, and not the moment when Guardian got the turn.
+    dated = models.BooleanField(default=False)
     external_id = models.CharField(max_length=EXTERNAL_ID_CHARS, blank=True)
     model = models.CharField(max_length=NAME_CHARS, blank=True)
     provider = models.CharField(max_length=NAME_CHARS, blank=True)
@@ -73,8 +75,6 @@ class Message(models.Model):
 
     # Of the turn as received, to know it again when a client resends it.
     digest = models.BigIntegerField()
-    # For imports: a digest of the raw transcript up to and including this turn.
-    chain = models.BigIntegerField(null=True)
 
     # Long values come last, so that SQLite reads the columns above without following overflow pages.
     tool_call_id = models.TextField(blank=True)
@@ -99,7 +99,6 @@ class Message(models.Model):
             models.Index(fields=["bot", "sent_at", "id"], name="message_bot_recent"),
             # The proxy finds a resent turn by its digest, in one thread or in any.
             models.Index(fields=["digest", "thread", "position"], name="message_digest"),
-            models.Index(fields=["chain"], condition=Q(chain__isnull=False), name="message_chain"),
             models.Index(fields=["id"], condition=Q(screening_due=True), name="message_screening_due"),
             # The review list, newest first, under each of its filters.
             models.Index(fields=["sent_at", "id"], condition=FLAGGED, name="flagged_recent"),

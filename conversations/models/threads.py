@@ -23,8 +23,7 @@ class Thread(models.Model):
     source = models.CharField(max_length=16, choices=Source)
     # A digest of the proxy client's `user` field, which keeps two people with the same history apart.
     user_digest = models.BigIntegerField(null=True)
-    # For imports: a digest of the whole raw transcript, and whether it is still being written.
-    chain = models.BigIntegerField(null=True)
+    # An import is still writing it, so pages leave it out.
     loading = models.BooleanField(default=False)
 
     created_at = models.DateTimeField(default=timezone.now)
@@ -44,7 +43,6 @@ class Thread(models.Model):
             models.Index(
                 fields=["last_tripped_at", "id"], condition=Q(last_tripped_at__isnull=False), name="thread_tripped"
             ),
-            models.Index(fields=["bot", "chain"], condition=Q(chain__isnull=False), name="thread_chain"),
             models.Index(fields=["id"], condition=Q(loading=True), name="thread_loading"),
         ]
 

@@ -42,13 +42,11 @@ def window_of(thread: Thread, *, halved: bool = False, answering: Message | None
     newest = list(usable.exclude(role=Role.SYSTEM).order_by("-position").values(*COLUMNS)[: bot.window_turns])
     if len(newest) == bot.window_turns:
         newest = _from_a_user_turn(newest, usable)
-    turns = list(_turns(newest[::-1], observing=bot.observing))
+    turns = window.from_first_user_turn(list(_turns(thread, newest[::-1])))
     limit = window.halve if halved else window.fit
     # Fit first, while each message is still a turn of its own: joined ones could not be cut apart.
     fitting = limit(turns, max_turns=bot.window_turns, max_chars=bot.window_chars)
-    if any(turn.role == Role.USER for turn in fitting):
-        fitting = fitting[next(index for index, turn in enumerate(fitting) if turn.role == Role.USER) :]
-    return Window(_system_turns(thread) + window.mend(fitting))
+    return Window(_system_turns(thread) + window.mend(fitting, everywhere=True))
 
 
 def _usable(thread: Thread) -> QuerySet[Message]:
@@ -75,13 +73,23 @@ def _system_turns(thread: Thread) -> list[window.Turn]:
     return []
 
 
-def _turns(rows: list[Any], *, observing: bool) -> Iterator[window.Turn]:
+def _turns(thread: Thread, rows: list[Any]) -> Iterator[window.Turn]:
+    previous = None
     for row in rows:
-        unchanged = observing and row["observed"] and row["raw"] is not None and not row["change"]
+        unchanged = thread.bot.observing and row["observed"] and row["raw"] is not None and not row["change"]
         message = {"role": row["role"], "content": row["raw"] if unchanged else row["content"]}
         if row["tool_calls"]:
             message["tool_calls"] = row["tool_calls"]
         if row["role"] == Role.TOOL:
             message["tool_call_id"] = row["tool_call_id"]
         if message["content"].strip() or row["tool_calls"] or row["role"] == Role.TOOL:
-            yield window.Turn(message, [row["id"]])
+            yield window.Turn(message, [row["id"]], after_gap=_lost_an_answer(thread, previous, row))
+            previous = row
+
+
+def _lost_an_answer(thread: Thread, previous: Any, row: Any) -> bool:
+    """Whether a tool loop's answer was left out, as opposed to the user speaking before there was one."""
+    if not (previous and previous["role"] == Role.TOOL and row["role"] == Role.USER):
+        return False
+    between = thread.messages.filter(position__gt=previous["position"], position__lt=row["position"])
+    return between.filter(role=Role.ASSISTANT).exists()

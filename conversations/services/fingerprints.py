@@ -5,18 +5,11 @@ Fingerprints are only ever added. They lead to their message, and its state on t
 
 from collections.abc import Iterable, Iterator
 
-from conversations.models import Bot, Fingerprint, Message, Role, Thread
+from conversations.models import Fingerprint, Message, Role, Thread
+from conversations.queries.fingerprints import external_id_digest, scope_of
 from guardian import fingerprints
 
 Kind = Fingerprint.Kind
-
-
-def scope_of(bot: Bot, thread_key: str) -> int:
-    return fingerprints.digest(bot.digest_key, thread_key)
-
-
-def external_id_digest(bot: Bot, external_id: str) -> int:
-    return fingerprints.digest(bot.digest_key, "external id", external_id)
 
 
 def of_texts(thread: Thread, message: Message | None, texts: Iterable[str]) -> Iterator[Fingerprint]:
@@ -45,7 +38,7 @@ def remember_erased(thread: Thread, messages: Iterable[Message], *, passages: bo
     rows: list[Fingerprint] = []
     for message in messages:
         external_id = external_id_digest(bot, message.external_id) if message.external_id else None
-        marks = {Kind.TURN: message.digest, Kind.EXTERNAL_ID: external_id, Kind.CHAIN: message.chain}
+        marks = {Kind.TURN: message.digest, Kind.EXTERNAL_ID: external_id}
         rows += (
             Fingerprint(bot=bot, kind=kind, digest=digest, scope=scope)
             for kind, digest in marks.items()

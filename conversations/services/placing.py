@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import connection
+from django.db.models import F
 
 from conversations.models import Message, Role, Thread
 
@@ -28,6 +29,19 @@ def place(messages: Sequence[Message]) -> None:
         for from_end, message in enumerate(reversed(appended)):
             message.position = thread.last_position - from_end * Message.POSITION_GAP
     Thread.objects.bulk_create(new_threads)
+
+
+def room_before(thread: Thread, position: int, count: int) -> range:
+    """Positions for `count` turns just before the one at `position`, which may move on. The thread must be locked."""
+    earlier = thread.messages.filter(position__lt=position).order_by("-position")
+    floor = earlier.values_list("position", flat=True).first() or 0
+    if position - floor <= count:
+        shift = count * Message.POSITION_GAP
+        thread.messages.filter(position__gte=position).update(position=F("position") + shift)
+        Thread.objects.filter(pk=thread.pk).update(last_position=F("last_position") + shift)
+        position += shift
+    step = (position - floor) // (count + 1)
+    return range(floor + step, floor + step * count + 1, step)
 
 
 @dataclass(frozen=True)

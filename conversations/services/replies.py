@@ -27,10 +27,10 @@ class Draft:
     role: str
     text: str
     sent_at: datetime = field(default_factory=timezone.now)
+    dated: bool = False
     external_id: str = ""
     tool_calls: list[Any] | None = None
     tool_call_id: str = ""
-    chain: int | None = None
     # Zero puts the turn at the end of its thread.
     position: int = 0
 
@@ -124,11 +124,11 @@ def _message(draft: Draft) -> Message:
         role=draft.role,
         content=text,
         sent_at=draft.sent_at,
+        dated=draft.dated,
         external_id=storable(draft.external_id),
         tool_calls=tool_calls,
         tool_call_id=storable(draft.tool_call_id),
         digest=turn_digest(bot.digest_key, draft.role, text, tool_calls),
-        chain=draft.chain,
         model=storable(draft.model[: Message.NAME_CHARS]),
         provider=storable(draft.provider[: Message.NAME_CHARS]),
         reasoning=storable(draft.reasoning),

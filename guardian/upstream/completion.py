@@ -8,8 +8,9 @@ from .errors import UpstreamError
 
 Json = dict[str, Any]
 REASONING_FIELDS = ("reasoning_content", "reasoning")
+TEXT_FIELDS = ("content", "refusal", *REASONING_FIELDS)
 # These arrive in pieces. Any other value is replaced by its successor.
-PIECEWISE = frozenset({"content", "refusal", "arguments", "input", "text", "summary", "transcript", *REASONING_FIELDS})
+PIECEWISE = frozenset({*TEXT_FIELDS, "arguments", "input", "text", "summary", "transcript"})
 
 
 class Pieces(list[str]):
@@ -38,6 +39,8 @@ class Completion:
         delta: Json = choice.get("delta") or choice.get("message") or {}
         if isinstance(delta.get("content"), list):
             delta = delta | _from_parts(delta["content"])
+        if not all(isinstance(delta.get(name) or "", str) for name in TEXT_FIELDS):
+            raise TypeError("A text field holds no text.")
         _merge(self._message, delta)
         _merge(self._choice, {name: value for name, value in choice.items() if name not in ("delta", "message")})
         return delta

@@ -1,0 +1,81 @@
+"""The API's own ASGI application. Bots need none of the dashboard's middleware, which would add to every reply."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.core.handlers.exception import convert_exception_to_response
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+from guardian.refusals import Refusal
+
+from .access import authenticate
+from .errors import ERRORS, error_response
+
+PREFIXES = ("/v1/", "/api/v1/")
+# The owner reads these in a browser, so they are pages.
+DOCS_PATHS = ("/api/v1/docs", "/api/v1/openapi.json")
+# Above the 50 MB that OpenAI takes with images.
+MAX_BODY_BYTES = 64 * 2**20
+
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+
+
+class ApiRequest(ASGIRequest):
+    @cached_property
+    def body(self) -> bytes:
+        """The handler has bounded it. Django's own limit is meant for forms."""
+        return self.read()
+
+
+class ApiHandler(ASGIHandler):
+    request_class = ApiRequest
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        self._view_middleware, self._template_response_middleware, self._exception_middleware = [], [], []
+        self._middleware_chain = convert_exception_to_response(self._get_response_async)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        response = await super().get_response_async(request)
+        if response.status_code in (404, 405) and response["Content-Type"] != "application/json":
+            message = f"The API has no {request.method} call at this path. See /api/v1/docs."
+            refusal = error_response(Refusal(response.status_code, "no_such_call", message))
+            refusal["Allow"] = response.get("Allow", "")
+            return refusal
+        return response
+
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        """Unlike Django's, this starts no thread for each request: database work has its own executor."""
+        headers = dict(scope["headers"])
+        try:
+            # Before the body is read, so that a stranger cannot make Guardian take in a large one.
+            scope["bot"] = await authenticate(headers.get(b"authorization", b"").decode("latin-1"))
+            _check_size(int(headers.get(b"content-length", 0)))
+            await self.handle(scope, _limited(receive), send)
+        except ERRORS as error:
+            await self.send_response(error_response(error), send)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise Refusal(413, "body_too_large", f"The request body is larger than {MAX_BODY_BYTES // 2**20} MB.")
+
+
+def _limited(receive: Receive) -> Receive:
+    size = 0
+
+    async def counted() -> Mapping[str, Any]:
+        nonlocal size
+        event = await receive()
+        size += len(event.get("body", b""))
+        _check_size(size)
+        return event
+
+    return counted
+
+
+def serves(path: str) -> bool:
+    return path.startswith(PREFIXES) and path not in DOCS_PATHS

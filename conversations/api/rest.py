@@ -1,0 +1,190 @@
+"""The REST API, for bots that keep their history in Guardian."""
+
+import functools
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from typing import Any, ParamSpec
+
+from django.http import HttpRequest
+from ninja import Body, Router
+
+from conversations.models import Bot, Message, Source, Thread
+from conversations.queries.installation import thresholds_for
+from conversations.queries.judging import judgement_json
+from conversations.queries.window import window_of
+from conversations.services import curation, responding
+from conversations.services.backfill import Missed, backfill
+from conversations.services.decisions import Decision
+from conversations.services.executor import in_database
+from conversations.services.turns import add_turn
+from guardian import gate
+from guardian.ladder import Rung
+from guardian.refusals import Refusal
+from guardian.upstream.completion import Json
+from guardian.usage import Usage
+
+from . import schemas
+from .bodies import checked_key, invalid
+
+P = ParamSpec("P")
+PAGE_TURNS = 100
+
+router = Router()
+
+
+def on_executor(view: Callable[P, Json]) -> Callable[P, Awaitable[Json]]:
+    @functools.wraps(view)
+    async def run(*args: P.args, **kwargs: P.kwargs) -> Json:
+        return await in_database(view, *args, **kwargs)
+
+    return run
+
+
+def answers(schema: type) -> dict[Any, type]:
+    return {200: schema, frozenset({400, 401, 402, 403, 404, 409, 410, 413, 422, 429, 502, 503, 504}): schemas.ErrorOut}
+
+
+@router.post("/check", response=answers(schemas.CheckOut))
+async def check(request: HttpRequest, body: Body[schemas.CheckIn]) -> Json:
+    """Gate a text with this bot's rules, and store nothing."""
+    bot = _bot(request)
+    thresholds = await in_database(thresholds_for, bot)
+    verdict = gate.inspect(
+        body.text, body.prompt or "", system=bot.system_prompt, thresholds=thresholds, usual_length=bot.usual_length
+    )
+    return {"tripped": verdict.tripped, "text": verdict.text, "findings": list(map(asdict, verdict.findings))}
+
+
+@router.post("/threads/{path:key}/messages", response=answers(schemas.MessageOut))
+@on_executor
+def add_message(request: HttpRequest, key: str, body: Body[schemas.TurnIn]) -> Json:
+    """Store a user turn, or a tool result."""
+    message = add_turn(
+        _bot(request),
+        _key(key),
+        body.text,
+        source=Source.REST,
+        external_id=body.external_id or "",
+        tool_call_id=body.tool_call_id or "",
+    )
+    return _message(message)
+
+
+@router.get("/threads/{path:key}/messages", response=answers(schemas.TranscriptOut))
+@on_executor
+def transcript(request: HttpRequest, key: str, cursor: str = "") -> Json:
+    """The audit transcript, oldest first: every turn and attempt, with its raw text."""
+    thread = _thread(request, key)
+    messages = thread.messages.select_related("judgement").prefetch_related("findings").order_by("position")
+    if cursor:
+        # An id and not a position, which a backfill may move.
+        is_id = cursor.isascii() and cursor.isdecimal() and len(cursor) < 19
+        last = thread.messages.filter(pk=cursor).values_list("position", flat=True).first() if is_id else None
+        if last is None:
+            raise invalid("cursor must be the `next` of an earlier page of this thread.")
+        messages = messages.filter(position__gt=last)
+    page = list(messages[: PAGE_TURNS + 1])
+    return {
+        "items": list(map(_message, page[:PAGE_TURNS])),
+        "next": str(page[PAGE_TURNS - 1].pk) if len(page) > PAGE_TURNS else None,
+    }
+
+
+@router.get("/threads/{path:key}/window", response=answers(schemas.WindowOut))
+@on_executor
+def window(request: HttpRequest, key: str) -> Json:
+    """The history to call the model with."""
+    return {"messages": window_of(_thread(request, key)).messages}
+
+
+@router.post("/threads/{path:key}/replies", response=answers(schemas.DecisionOut))
+@on_executor
+def post_reply(request: HttpRequest, key: str, body: Body[schemas.ReplyIn]) -> Json:
+    """Gate and store a reply that the bot generated. The answer says whether to send it or to regenerate."""
+    decision = responding.post_reply(
+        _bot(request),
+        _key(key),
+        body.text or "",
+        external_id=body.external_id or "",
+        in_reply_to=body.in_reply_to,
+        tool_calls=[call.model_dump(exclude_unset=True) for call in body.tool_calls or ()],
+        model=body.model or "",
+        provider=body.provider or "",
+        usage=Usage.read(body.usage),
+    )
+    return _decision(decision)
+
+
+@router.post("/threads/{path:key}/respond", response=answers(schemas.DecisionOut))
+async def respond(request: HttpRequest, key: str) -> Json:
+    """Let Guardian call the model for the newest turn. Asking again gets the same answer."""
+    thread = await in_database(_thread, request, key)
+    return await in_database(_decision, await responding.respond(thread, source=Source.REST))
+
+
+@router.post("/threads/{path:key}/backfill", response=answers(schemas.CountsOut))
+@on_executor
+def add_missed(request: HttpRequest, key: str, body: Body[schemas.BackfillIn]) -> Json:
+    """Add the user turns of a channel's log that the thread lacks."""
+    turns = [Missed(turn.role, turn.text or "", turn.external_id or "", turn.sent_at) for turn in body.messages]
+    return backfill(_bot(request), _key(key), turns, source=Source.REST)._asdict()
+
+
+@router.post("/messages/{int:id}/curation", response=answers(schemas.MessageOut))
+@on_executor
+def curate(request: HttpRequest, id: int, body: Body[schemas.CurationIn]) -> Json:
+    """Trim, edit, quarantine, restore or release a message."""
+    bot = _bot(request)
+    message = bot.messages.filter(pk=id).first()
+    if message is None:
+        raise Refusal(404, "unknown_message", "This bot has no message with this id.")
+    actor = f"API key {bot.key_prefix}…"
+    changed = curation.curate(
+        message, body.action, actor=actor, keep_chars=body.keep_chars, text=body.text, version=body.version
+    )
+    return _message(changed)
+
+
+def _bot(request: HttpRequest) -> Bot:
+    bot: Bot = request.auth  # type: ignore[attr-defined]
+    return bot
+
+
+def _key(key: str) -> str:
+    return checked_key(key, "A thread's key")
+
+
+def _thread(request: HttpRequest, key: str) -> Thread:
+    thread = next(iter(_bot(request).threads.filter(key=_key(key), loading=False)), None)
+    if thread is None:
+        raise Refusal(404, "unknown_thread", "This bot has no thread with this key. The first write creates one.")
+    return thread
+
+
+def _findings(message: Message) -> list[Json]:
+    has_some = message.flagged or message.style_flagged or message.tripped
+    return [asdict(finding.as_gate_finding()) for finding in message.findings.all()] if has_some else []
+
+
+def _message(message: Message) -> Json:
+    always = ("id", "role", "content", "raw", "quarantined", "tool_calls", "sent_at", "version")
+    optional = ("outcome", "discarded", "external_id", "tool_call_id", "reasoning", "model", "provider")
+    return (
+        {name: getattr(message, name) for name in always}
+        | {name: getattr(message, name) or None for name in optional}
+        | {"findings": _findings(message), "judgement": judgement_json(message) if message.outcome else None}
+    )
+
+
+def _decision(decision: Decision) -> Json:
+    message = decision.message
+    return {
+        "id": message.pk,
+        "action": decision.action.value,
+        "outcome": str(decision.outcome),
+        "text": decision.text,
+        "chunks": decision.chunks,
+        "findings": _findings(message),
+        "tool_calls": message.tool_calls,
+        "retry": responding.retry_of(message) if decision.action == Rung.REGENERATE else None,
+    }

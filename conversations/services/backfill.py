@@ -1,0 +1,203 @@
+"""Adding the user turns that a bot missed, from its channel's own log. Nothing else in that log is taken."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from operator import itemgetter
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from conversations.models import Bot, Message, Role, Source, Thread
+from conversations.queries import fingerprints
+from conversations.services.placing import room_before
+from conversations.services.replies import Draft, store_turns
+from conversations.services.threads import open_thread
+from guardian import resent
+from guardian.fingerprints import letters, turn_digest
+from guardian.text import storable
+
+COMMAND = re.compile(r"\s*/[a-z][a-z_-]*(@\w+)?(\s|$)", re.IGNORECASE)
+# A user may well say "good night" back. They do not repeat this much of a reply word for word.
+ECHO_LETTERS = 24
+RECENT_TURNS = 200
+CLOCK_SKEW = timedelta(minutes=2)
+
+
+class Missed(NamedTuple):
+    role: str
+    text: str
+    external_id: str = ""
+    sent_at: datetime | None = None
+
+
+class Counts(NamedTuple):
+    added: int
+    skipped: int
+
+
+@dataclass
+class _Entry:
+    turn: Missed
+    digest: int
+    is_new: bool
+    # The stored turn that this is, or is a chunk of.
+    stored: Message | None = None
+
+
+@transaction.atomic
+def backfill(bot: Bot, thread_key: str, turns: Sequence[Missed], *, source: Source) -> Counts:
+    thread = open_thread(bot, thread_key, source)
+    entries = [_entry(bot, turn) for turn in _oldest_first(turns)]
+    _skip_machine_text(thread, entries)
+    _skip_known_ids(thread, entries)
+    _skip_known_texts(thread, entries)
+    _skip_erased(thread, entries)
+    _insert(thread, entries)
+    added = sum(entry.is_new for entry in entries)
+    return Counts(added, len(entries) - added)
+
+
+def _oldest_first(turns: Sequence[Missed]) -> Sequence[Missed]:
+    times = [turn.sent_at for turn in turns if turn.sent_at]
+    if not times or len(times) < len(turns):
+        return turns
+    # Turning a newest-first log round before sorting keeps the turns of one second in order.
+    return sorted(turns[::-1] if times[0] > times[-1] else turns, key=lambda turn: turn.sent_at or times[0])
+
+
+def _entry(bot: Bot, turn: Missed) -> _Entry:
+    turn = Missed(turn.role.lower(), storable(turn.text), storable(turn.external_id), turn.sent_at)
+    is_users = turn.role == Role.USER and bool(turn.text.strip()) and not COMMAND.match(turn.text)
+    return _Entry(turn, turn_digest(bot.digest_key, Role.USER, turn.text), is_users)
+
+
+def _skip_machine_text(thread: Thread, entries: list[_Entry]) -> None:
+    """Skip the bot's and its tools' own text where the log calls it the user's."""
+    recent = thread.messages.filter(role__in=(Role.ASSISTANT, Role.TOOL)).order_by("-position")
+    stored = [(letters(f"{row.raw or ''} {row.content}"), row) for row in recent[: RECENT_TURNS + len(entries)]]
+    logged = "\n".join(letters(entry.turn.text) for entry in entries if entry.turn.role != Role.USER)
+    follows_echo = False
+    for entry in entries:
+        plain = letters(entry.turn.text)
+        is_telling = len(plain) >= ECHO_LETTERS or (follows_echo and len(plain) >= ECHO_LETTERS / 2)
+        if plain and (is_telling or entry.turn.role != Role.USER):
+            holders = [row for text, row in stored if plain in text]
+            entry.stored = holders[0] if len(holders) == 1 else None
+            follows_echo = entry.is_new and (bool(holders) or plain in logged)
+            entry.is_new &= not follows_echo
+        else:
+            follows_echo = False
+    long = [entry for entry in entries if entry.is_new and len(letters(entry.turn.text)) >= ECHO_LETTERS]
+    origins = fingerprints.origins(thread, [entry.turn.text for entry in long])
+    # A curated user turn has fingerprints too, and is matched below like any other.
+    users = Message.objects.filter(pk__in=[origin.message_id for origin in origins if origin], role=Role.USER)
+    user_ids = set(users.values_list("pk", flat=True))
+    for entry, origin in zip(long, origins, strict=True):
+        entry.is_new = origin is None or origin.message_id in user_ids
+
+
+def _skip_known_ids(thread: Thread, entries: list[_Entry]) -> None:
+    named = [entry for entry in entries if entry.turn.external_id]
+    ids = {entry.turn.external_id for entry in named}
+    stored = {row.external_id: row for row in thread.messages.exclude(external_id="").filter(external_id__in=ids)}
+    seen = set(stored) | fingerprints.erased_external_ids(thread, ids)
+    for entry in named:
+        entry.stored = stored.get(entry.turn.external_id, entry.stored)
+        entry.is_new &= entry.turn.external_id not in seen
+        seen.add(entry.turn.external_id)
+
+
+def _skip_known_texts(thread: Thread, entries: list[_Entry]) -> None:
+    """Each stored turn accounts for one entry at most, so a user who said "ok" twice keeps both."""
+    taken = {entry.stored.pk for entry in entries if entry.stored}
+    same_text = thread.messages.filter(digest__in={entry.digest for entry in entries if entry.is_new})
+    rows = [row for row in same_text.defer("content", "raw").order_by("position") if row.pk not in taken]
+    by_time = defaultdict(list)
+    for row in rows:
+        by_time[row.digest, row.sent_at].append(row)
+    for entry in entries:
+        alike = by_time[entry.digest, entry.turn.sent_at] if entry.is_new and entry.turn.sent_at else []
+        if match := next((row for row in alike if _could_be(entry, row)), None):
+            alike.remove(match)
+            entry.stored, entry.is_new = match, False
+            taken.add(match.pk)
+
+    waiting, by_digest = [entry for entry in entries if entry.is_new], defaultdict(list)
+    for entry in waiting:
+        by_digest[entry.digest].append(entry)
+    rows = [row for row in rows if row.pk not in taken and any(_could_be(each, row) for each in by_digest[row.digest])]
+    for entry, row in _paired(waiting, rows):
+        entry.stored, entry.is_new = row, False
+
+
+def _paired(entries: list[_Entry], rows: list[Message]) -> list[tuple[_Entry, Message]]:
+    # A log that was loaded before is there in its order, whatever lies between.
+    remaining = reversed(rows)
+    in_order = [(entry, next((row for row in remaining if _could_be(entry, row)), None)) for entry in reversed(entries)]
+    if all(row for _, row in in_order):
+        return [(entry, row) for entry, row in in_order if row]
+    pairs = resent.best_pairs([row.digest for row in rows], [entry.digest for entry in entries])
+    return [(entries[index], rows[at]) for index, at in pairs.items() if _could_be(entries[index], rows[at])]
+
+
+def _could_be(entry: _Entry, row: Message) -> bool:
+    if entry.digest != row.digest or (entry.turn.external_id and row.external_id):
+        return False
+    if entry.turn.sent_at is None:
+        return True
+    return entry.turn.sent_at == row.sent_at if row.dated else entry.turn.sent_at <= row.sent_at + CLOCK_SKEW
+
+
+def _skip_erased(thread: Thread, entries: list[_Entry]) -> None:
+    # A short turn with an id of its own that was not erased is new, whatever it says.
+    unsure = [e for e in entries if e.is_new and (not e.turn.external_id or len(e.turn.text) >= ECHO_LETTERS)]
+    erased = fingerprints.erased_turns(thread, {entry.digest for entry in unsure})
+    for entry in unsure:
+        entry.is_new = entry.digest not in erased
+
+
+def _insert(thread: Thread, entries: list[_Entry]) -> None:
+    before: dict[tuple[int, datetime] | None, list[Missed]] = defaultdict(list)
+    times = [entry.turn.sent_at for entry in entries if entry.is_new and entry.turn.sent_at]
+    later = thread.messages.filter(sent_at__gt=min(times)) if times else thread.messages.none()
+    timeline = list(later.order_by("position").values_list("position", "sent_at"))
+    floor = 0
+    for index, entry in enumerate(entries):
+        if entry.stored:
+            floor = max(floor, entry.stored.position)
+        elif entry.is_new:
+            before[_successor(entry.turn, floor, entries[index + 1 :], timeline)].append(entry.turn)
+    # From the end backwards, since making room may move the turns that follow.
+    for successor in sorted(before, key=lambda found: -found[0] if found else float("-inf")):
+        turns = before[successor]
+        positions = room_before(thread, successor[0], len(turns)) if successor else [0] * len(turns)
+        undated_at = successor[1] if successor else timezone.now()
+        drafts = [
+            Draft(
+                thread,
+                Role.USER,
+                turn.text,
+                sent_at=turn.sent_at or undated_at,
+                dated=turn.sent_at is not None,
+                external_id=turn.external_id,
+                position=position,
+            )
+            for turn, position in zip(turns, positions, strict=True)
+        ]
+        store_turns(drafts)
+
+
+def _successor(
+    turn: Missed, floor: int, following: list[_Entry], timeline: list[tuple[int, datetime]]
+) -> tuple[int, datetime] | None:
+    """The position and time of the stored turn that a missed one goes before: by the log's order, and by its time."""
+    known = (entry.stored for entry in following if entry.stored and entry.stored.position > floor)
+    by_order = next(((row.position, row.sent_at) for row in known), None)
+    start = bisect_right(timeline, floor, key=itemgetter(0))
+    by_time = next((row for row in timeline[start:] if row[1] > turn.sent_at), None) if turn.sent_at else None
+    return min(filter(None, (by_order, by_time)), default=None)

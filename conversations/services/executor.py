@@ -1,0 +1,48 @@
+"""Database work for async code, on a few threads of its own: any number of streams shares their connections."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# SQLite has one writer at a time, and a queue is quicker than its polling for the lock.
+THREADS = 1 if connection.vendor == "sqlite" else 4
+PING_AFTER_SECONDS = 0.5
+
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
+_local = threading.local()
+
+
+async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_pool, _run, lambda: work(*args, **kwargs))
+
+
+def close_connections() -> None:
+    every_thread = threading.Barrier(THREADS)
+
+    def close(_: int) -> None:
+        every_thread.wait()
+        connection.close()
+
+    list(_pool.map(close, range(THREADS)))
+
+
+def _run(work: Callable[[], T]) -> T:
+    # The database may have been restarted while this connection lay idle.
+    was_idle = time.monotonic() - getattr(_local, "used_at", 0) > PING_AFTER_SECONDS
+    if was_idle and connection.connection is not None and not connection.is_usable():
+        connection.close()
+    try:
+        return work()
+    except (OperationalError, InterfaceError):
+        connection.close()
+        raise
+    finally:
+        _local.used_at = time.monotonic()

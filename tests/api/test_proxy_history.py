@@ -1,0 +1,223 @@
+import textwrap
+
+import pytest
+
+from conversations.models import Attempt, Message, Source, Thread
+from conversations.services.erasure import erase_thread
+from guardian import specimens
+from tests.chat import GOOD, SICK, reply, say
+from tests.model_server import Reply, tool_call
+
+STORY = (
+    "The lighthouse keeper rowed out at dawn with a crate of oil. Gulls followed him past the breakwater. "
+    "By noon the fog had swallowed the town, and he could steer only by the bell. He reached the rock at dusk. "
+    "Nobody had lit the lamp for nine winters, yet the glass was clean and the brass was warm to the touch."
+)
+
+
+@pytest.fixture
+def prompt(model):
+    """What the model was last sent."""
+    return lambda: [(message["role"], message["content"]) for message in model.requests[-1]["messages"]]
+
+
+def text_of(completion):
+    return completion.choices[0].message.content
+
+
+def conversation(thread=None):
+    turns = (thread or Thread.objects.get()).messages.filter(discarded="")
+    return list(turns.order_by("position").values_list("content", flat=True))
+
+
+def as_chunks(text, width):
+    pieces = textwrap.wrap(text.replace("lighthouse", "*Lighthouse*"), width)
+    return [{"role": "assistant", "content": piece} for piece in pieces]
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def newest_reply():
+    return Message.objects.filter(role="assistant").last().pk
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+def test_resent_history_is_stored_once(chat, model, thread):
+    model.will(GOOD, STORY, "Good night to you.")
+    chat("When?", thread=thread)
+    chat("When?", GOOD, "A story?", thread=thread)
+    chat(user("A story?"), {"role": "assistant", "content": STORY + "\n"}, user("Thanks"), thread=thread)
+    assert conversation() == ["When?", GOOD, "A story?", STORY, "Thanks", "Good night to you."]
+    assert Attempt.objects.last().window == list(Message.objects.values_list("pk", flat=True).order_by("pk"))[2:5]
+
+
+def test_healthy_history_reaches_the_model_exactly_as_sent(chat, model):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    messages = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "What is this?"}, image], "name": "a"},
+        {"role": "user", "content": "Well?", "name": "b"},
+    ]
+    chat(*messages)
+    assert model.requests[0]["messages"] == messages
+
+
+def test_a_tool_loop_stays_in_one_thread(chat, model):
+    model.will(Reply(after=tool_call("weather", "{}"), finish_reason="tool_calls"), GOOD)
+    call = chat("Weather?").choices[0].message
+    chat(user("Weather?"), call, {"role": "tool", "tool_call_id": "call_1", "content": "Rain"})
+    assert conversation() == ["Weather?", "", "Rain", GOOD]
+
+
+def test_two_people_who_say_hi_do_not_share_a_thread(chat, model):
+    model.default = "Hello there!"
+    chat("hi")
+    chat("hi")
+    chat("hi", "Hello there!", "I am the first.")
+    chat("hi", "Hello there!", "I am the second.")
+    assert not any({"I am the first.", "I am the second."} <= set(conversation(each)) for each in Thread.objects.all())
+
+
+def test_the_user_field_must_agree(chat, model):
+    model.will(STORY)
+    chat("A story?", user="first")
+    chat("A story?", STORY, "More", user="second")
+    assert Thread.objects.count() == 2
+    chat("A story?", STORY, "Again", user="first")
+    assert Thread.objects.count() == 2
+
+
+def test_a_request_joins_an_imported_thread(chat, bot, prompt):
+    thread = Thread.objects.create(bot=bot, key="old", source=Source.IMPORT)
+    say(thread, "When?")
+    healed = reply(thread, SICK).content
+    chat("When?", SICK, "Sorry?", user="someone")
+    assert (Thread.objects.count(), prompt()[1]) == (1, ("assistant", healed))
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+def test_a_regenerate_is_a_new_exchange_and_the_client_may_go_back(chat, model, thread):
+    model.will(GOOD, "First try, as asked.", "Second try, as asked.", "Fine by me.")
+    chat("When?", thread=thread)
+    answers = [text_of(chat("When?", GOOD, "Again", thread=thread)) for _ in range(2)]
+    assert answers == ["First try, as asked.", "Second try, as asked."]
+    assert conversation() == ["When?", GOOD, "Again", answers[1]]
+    chat("When?", GOOD, "Again", answers[0], "That one", thread=thread)
+    assert conversation() == ["When?", GOOD, "Again", answers[0], "That one", "Fine by me."]
+
+
+def test_an_edited_question_replaces_what_followed_it(chat, model):
+    model.will(GOOD, STORY, "A poem, then.")
+    chat("When?")
+    chat("When?", GOOD, "A story?")
+    chat("When?", GOOD, "A poem?")
+    assert conversation() == ["When?", GOOD, "A poem?", "A poem, then."]
+
+
+def test_a_user_who_repeats_themselves_keeps_every_turn(chat, model):
+    model.default, history = "Sure.", []
+    for _ in range(4):
+        history += ["ok", text_of(chat(*history[-4:], "ok", thread="t"))]
+    assert conversation() == history
+
+
+def test_a_turn_that_guardian_never_saw_goes_through_the_gate(chat, prompt):
+    chat("When?", SICK, "Sorry?")
+    assert prompt()[1][1].count("Brighton") <= 1
+    assert Message.objects.get(tripped=True).raw == SICK
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+@pytest.mark.parametrize("width", [2000, 90, 40])
+def test_a_quarantined_reply_is_dropped_and_roles_still_alternate(chat, model, rest, prompt, thread, width):
+    model.will(GOOD, STORY)
+    chat("When?", thread=thread)
+    chat("When?", GOOD, "A story?", thread=thread)
+    rest.curate(newest_reply(), "quarantine")
+    chat("When?", GOOD, "A story?", *as_chunks(STORY, width), user("More"), thread=thread)
+    assert prompt() == [("user", "When?"), ("assistant", GOOD), ("user", "A story?\n\nMore")]
+
+
+@pytest.mark.parametrize("width", [2000, 90])
+def test_a_trimmed_reply_keeps_only_its_kept_part(chat, model, rest, prompt, width):
+    model.will(STORY)
+    chat("A story?", thread="t")
+    rest.curate(newest_reply(), "trim", keep_chars=STORY.index(" By noon"))
+    chat("A story?", *as_chunks(STORY, width), user("More"), thread="t")
+    assert [role for role, _ in prompt()] == ["user", "assistant", "user"]
+    assert prompt()[1][1].endswith("breakwater.")
+    assert Message.objects.count() == 4
+
+
+@pytest.mark.parametrize(("thread", "seen"), [("named", True), (None, False)])
+def test_the_owners_edit_is_added_only_to_a_thread_that_the_client_named(chat, model, rest, prompt, thread, seen):
+    model.will(STORY)
+    chat("A story?", thread=thread)
+    rest.curate(newest_reply(), "edit", text="The owner's own words.")
+    chat("A story?", STORY, "More", thread=thread)
+    assert (("assistant", "The owner's own words.") in prompt(), "keeper" in str(prompt())) == (seen, False)
+
+
+def test_a_released_reply_is_never_gated_again(chat, rest, prompt):
+    chat("When?", SICK, "Sorry?", thread="t")
+    rest.curate(Message.objects.get(tripped=True).pk, "release")
+    chat("When?", SICK, "Sorry?", thread="t")
+    assert prompt()[1] == ("assistant", SICK)
+
+
+def test_a_long_removed_passage_is_dropped_from_a_request_that_joins_no_thread(chat, model, rest, prompt):
+    model.will(STORY)
+    chat("A story?")
+    rest.curate(newest_reply(), "quarantine")
+    chat("Something else", f"(1/2) {STORY[20:220]}", "More")
+    assert prompt() == [("user", "Something else\n\nMore")]
+
+
+def test_a_short_reply_quarantined_in_one_thread_is_left_alone_in_another(chat, model, rest, prompt):
+    model.will(GOOD)
+    chat("When?", thread="one")
+    rest.curate(newest_reply(), "quarantine")
+    chat("When?", GOOD, "Thanks", thread="two")
+    assert prompt()[1] == ("assistant", GOOD)
+
+
+def test_the_first_incidents_chunks_bring_back_nothing_that_was_cut(chat, bot, prompt):
+    incident, thread = specimens.spiral(), Thread.objects.create(bot=bot, key="t", source=Source.REST)
+    say(thread, incident.prompt)
+    healed = reply(thread, incident.text, prompt=incident.prompt).content
+    chat(incident.prompt, *as_chunks(incident.text, 1500), user("Hello?"), thread="t")
+    assert "".join(prompt()[1][1].split()).replace("*L", "l").replace("*", "") == "".join(healed.split()).replace(
+        "*", ""
+    )
+    assert len(prompt()) == 3
+
+
+def test_what_a_stream_showed_before_a_late_marker_is_healed_when_it_comes_back(chat, model, prompt):
+    model.will(Reply(f"{STORY} {GOOD}</think>The hours are ten to five, every day.", pause=0.0005))
+    stream = chat("When?", thread="t", stream=True)
+    seen = "".join(choice.delta.content or "" for chunk in stream for choice in chunk.choices)
+    chat("When?", seen, "Sorry?", thread="t")
+    assert "lighthouse" in seen
+    assert "lighthouse" not in str(prompt())
+
+
+def test_dropping_a_tool_loops_answer_drops_the_loop(chat, model, rest, prompt):
+    model.will(Reply(after=tool_call("weather", "{}")), GOOD)
+    call = chat("Weather?", thread="t").choices[0].message
+    loop = [user("Weather?"), call, {"role": "tool", "tool_call_id": "call_1", "content": "Rain"}]
+    answer = chat(*loop, thread="t").choices[0].message
+    rest.curate(newest_reply(), "quarantine")
+    chat(*loop, answer, user("Well?"), thread="t")
+    assert prompt() == [("user", "Weather?\n\nWell?")]
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+def test_an_erased_thread_does_not_come_back(chat, model, prompt, thread):
+    model.will(STORY)
+    chat("My address is 1 Pier Road.", thread=thread)
+    erase_thread(Thread.objects.get())
+    chat("My address is 1 Pier Road.", STORY, "Hello?", thread=thread)
+    assert prompt() == [("user", "Hello?")]
+    assert conversation() == ["Hello?", model.default]

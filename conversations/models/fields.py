@@ -13,7 +13,7 @@ TextField = models.TextField[str, str] if TYPE_CHECKING else models.TextField
 
 
 @functools.cache
-def _cipher(secret: str) -> Fernet:
+def cipher(secret: str) -> Fernet:
     return Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"secrets at rest:{secret}".encode()).digest()))
 
 
@@ -21,11 +21,11 @@ class SecretField(TextField):
     """Text that is encrypted in the database and never rendered in a form."""
 
     def get_prep_value(self, value: Any) -> str:
-        return _cipher(settings.SECRET_KEY).encrypt(value.encode()).decode() if value else ""
+        return cipher(settings.SECRET_KEY).encrypt(value.encode()).decode() if value else ""
 
     def from_db_value(self, value: str, *_: object) -> str:
         try:
-            return _cipher(settings.SECRET_KEY).decrypt(value).decode() if value else ""
+            return cipher(settings.SECRET_KEY).decrypt(value).decode() if value else ""
         except InvalidToken:
             raise ImproperlyConfigured(
                 "The stored provider keys were encrypted with another secret. "

@@ -1,16 +1,8 @@
 """Celery tasks. Each is a nudge: it loads pending work from the database and calls a service."""
 
-from . import accounts, alerts, budgets, judging, rescans, retention, screening, sweep, uploads, whatsapp
+import importlib
+import pkgutil
 
-__all__ = [
-    "accounts",
-    "alerts",
-    "budgets",
-    "judging",
-    "rescans",
-    "retention",
-    "screening",
-    "sweep",
-    "uploads",
-    "whatsapp",
-]
+# Importing a module registers its tasks and sweepers.
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -1,5 +1,6 @@
 """Setting up, logging in and out, and passwords."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -37,7 +38,7 @@ class SetupForm(forms.Form):
         label="Daily spending cap, in US dollars",
         initial=25,
         required=False,
-        min_value=0.01,
+        min_value=Decimal("0.01"),
         max_digits=8,
         decimal_places=2,
         help_text="Model calls stop for the day once all your bots together reach it. Leave it empty for no cap.",

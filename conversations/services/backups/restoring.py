@@ -11,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
 
 from conversations.models import Bot
-from conversations.models.fields import SecretField, _cipher
+from conversations.models.fields import SecretField, cipher
 from conversations.services.database import exclusively, migrate
 
 from .archive import FORMAT, MANIFEST, BackupError, Manifest, member, models_after
@@ -92,6 +92,6 @@ def _load_table(archive: zipfile.ZipFile, manifest: Manifest, model: type[Model]
 def _reader(field: "Field[Any, Any]", secret: str) -> Callable[[Any], Any]:
     if isinstance(field, SecretField):
         # Saving encrypts it again, with this installation's secret.
-        return lambda token: field.get_prep_value(token and _cipher(secret).decrypt(token).decode())
+        return lambda token: field.get_prep_value(token and cipher(secret).decrypt(token).decode())
     database = connections[DEFAULT_DB_ALIAS]
     return lambda value: field.get_db_prep_save(field.to_python(value), database)

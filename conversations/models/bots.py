@@ -106,8 +106,6 @@ class Bot(JudgeSettings, RunLimits, SpendCaps, TwilioSettings):
     # Per model, the parameters that the upstream refused.
     quirks = models.JSONField(default=dict, editable=False)
     usual_length = models.PositiveIntegerField(null=True, editable=False)
-    # A worker is deleting its data.
-    deleting = models.BooleanField(default=False, editable=False)
     is_sample = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 

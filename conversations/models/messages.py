@@ -100,6 +100,7 @@ class Message(models.Model):
             # The proxy finds a resent turn by its digest, in one thread or in any.
             models.Index(fields=["digest", "thread", "position"], name="message_digest"),
             models.Index(fields=["id"], condition=Q(screening_due=True), name="message_screening_due"),
+            models.Index(fields=["sent_at", "id"], condition=Q(role="assistant"), name="reply_recent"),
             # The review list, newest first, under each of its filters.
             models.Index(fields=["sent_at", "id"], condition=FLAGGED, name="flagged_recent"),
             models.Index(fields=["bot", "sent_at", "id"], condition=FLAGGED, name="flagged_by_bot"),

@@ -63,7 +63,7 @@ def _clean(threads: Sequence[Thread]) -> Iterator[Row]:
         if content.strip() or calls or role == Role.TOOL:
             turns[thread_id].append(window.Turn(message))
     for thread in threads:
-        whole = window._without_broken_calls(turns[thread.pk])
+        whole = window.without_broken_calls(turns[thread.pk])
         yield {"thread": thread.key, "messages": [turn.message for turn in whole]}
 
 

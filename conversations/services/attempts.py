@@ -108,10 +108,9 @@ def begin(claim: Callable[[], Plan | Decision]) -> Begun | Decision:
 def _admit(plan: Plan) -> Begun:
     bot = plan.bot
     attempt = new_attempt(plan.exchange, plan.number, plan.window, plan.parameters.get("model") or "")
-    attempt.lease_until = attempt.started_at + timedelta(seconds=bot.total_timeout)
+    attempt.lease_until = attempt.started_at + LEASE
     cap = own_cap(plan.parameters) or (None if bot.observing else bot.max_output_tokens)
     allowance = budgets.admit(attempt, body=plan.body, max_tokens=cap, run_key=plan.run_key)
-    attempt.lease_until = attempt.started_at + LEASE
     if plan.exchange.pk is None:
         plan.exchange.save()
     attempt.save()
@@ -121,6 +120,7 @@ def _admit(plan: Plan) -> Begun:
 def renew(attempt: Attempt) -> None:
     attempt.lease_until = timezone.now() + LEASE
     Attempt.objects.filter(pk=attempt.pk).update(lease_until=attempt.lease_until)
+    budgets.renew(attempt)
 
 
 def finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:

@@ -1,7 +1,7 @@
 """Answering a stored turn: with a reply that the bot made itself, or by calling its model."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from conversations.models import Attempt, Bot, Exchange, Message, Role, Source, Thread
@@ -119,11 +119,12 @@ def _next_number(exchange: Exchange) -> int:
 
 
 def _answer_to(thread: Thread, turn: Message) -> Message | None:
-    following = thread.messages.filter(position__gt=turn.position, discarded="").order_by("position").first()
-    if following and following.role == Role.ASSISTANT:
-        answer: Message | None = following
-    else:
-        answer = thread.messages.filter(answered_exchange__user_turn=turn).first()
+    answer = Message.objects.filter(answered_exchange__user_turn=turn).order_by("position").first()
+    if answer is None:
+        # An imported reply has no exchange, and answers the turn before it.
+        later = thread.messages.filter(position__gt=turn.position, discarded="").order_by("position")
+        following = later.annotate(exchange=F("answered_exchange")).first()
+        answer = following if following and following.role == Role.ASSISTANT and not following.exchange else None
     if answer:
         answer.bot = thread.bot
     return answer

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from conversations.models import Bot, Fingerprint, Role, Thread
-from conversations.services.fingerprints import scope_of
+from conversations.queries.fingerprints import scope_of
 from conversations.services.importing.ledger import LOOKUP_SIZE
 from conversations.services.replies import Draft
 from guardian.fingerprints import passage_digests, turn_digest, wording_digest

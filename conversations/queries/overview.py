@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
-from django.db.models import Sum
+from django.db.models import F, QuerySet, Sum
 
 from conversations.models import Bot, Message, Outcome, Role, Tally, Thread
 from conversations.queries.periods import Period
@@ -91,7 +92,7 @@ class Backlog:
 
 
 def figures(period: Period, bot: Bot | None) -> Figures:
-    tallies = Tally.objects.filter(hour__gte=period.start, hour__lt=period.end, **_of(bot))
+    tallies = _during(period, Tally.objects.all(), "hour", bot)
 
     bars = [Bar(start, end, Counts()) for start, end in pairwise(period.edges)]
     charted = tallies.filter(counter__in=["replies", "tripped", "outcome:healed", "outcome:fallback"])
@@ -119,7 +120,7 @@ def backlog(bot: Bot | None) -> Backlog:
 
 def tripping_threads(period: Period, bot: Bot | None) -> list[Thread]:
     """Of the threads that tripped most lately, those that have done so most often."""
-    tripped = Thread.objects.filter(last_tripped_at__gte=period.start, last_tripped_at__lt=period.end, **_of(bot))
+    tripped = _during(period, Thread.objects.all(), "last_tripped_at", bot)
     lately = tripped.order_by("-last_tripped_at", "-id").values_list("trip_count", "pk")[:MOST_COUNTED]
     worst = [pk for trips, pk in sorted(lately, reverse=True)[:LISTED] if trips > 1]
     return list(Thread.objects.filter(pk__in=worst).select_related("bot").order_by("-trip_count", "-last_tripped_at"))
@@ -128,6 +129,12 @@ def tripping_threads(period: Period, bot: Bot | None) -> list[Thread]:
 def newest_reply_at(bot: Bot | None) -> datetime | None:
     replies = Message.objects.filter(role=Role.ASSISTANT, **_of(bot))
     return replies.order_by("-sent_at").values_list("sent_at", flat=True).first()
+
+
+def _during(period: Period, rows: QuerySet[Any], column: str, bot: Bot | None) -> QuerySet[Any]:
+    rows = rows.filter(**{f"{column}__gte": period.start, f"{column}__lt": period.end})
+    # Adding zero keeps SQLite on the index by time. The bot's index would lead it through the bot's whole history.
+    return rows.alias(owner=F("bot_id") + 0).filter(owner=bot.pk) if bot else rows
 
 
 def _of(bot: Bot | None) -> dict[str, Bot]:

@@ -88,6 +88,10 @@ def _newest_first(rows: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (row.reply.sent_at, row.reply.pk), reverse=True)
 
 
+def any_reply() -> bool:
+    return Message.objects.filter(role=Role.ASSISTANT).exists()
+
+
 def flagged_models() -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(FLAGGED_MODELS)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db import models
 from django.db.models import Q, QuerySet
 
-from conversations.models import Finding, Message, Role
+from conversations.models import Finding, Message, Role, Thread
 from conversations.queries.search import Phrase
 
 SLICE_ROWS = 2000
@@ -87,10 +87,14 @@ def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator
         )
     rows = rows.order_by("sent_at", key) if newer else rows.order_by("-sent_at", f"-{key}")
 
-    columns = [prefix + name for name in ("role", *wanted, *(("content", "raw") if filters.query else ()))]
+    loading = set(Thread.objects.filter(loading=True).values_list("pk", flat=True))
+    columns = [prefix + name for name in ("thread_id", "role", *wanted, *(("content", "raw") if filters.query else ()))]
     values = [Role.ASSISTANT, *wanted.values()]
-    for sent_at, pk, *row in rows.values_list("sent_at", key, *columns)[:SLICE_ROWS].iterator(chunk_size=100):
-        yield Cursor(sent_at, pk), row[: len(values)] == values, [text for text in row[len(values) :] if text]
+    for sent_at, pk, thread_id, *row in rows.values_list("sent_at", key, *columns)[:SLICE_ROWS].iterator(
+        chunk_size=100
+    ):
+        passes = row[: len(values)] == values and thread_id not in loading
+        yield Cursor(sent_at, pk), passes, [text for text in row[len(values) :] if text]
 
 
 def _indexed(filters: Filters) -> QuerySet[Any]:

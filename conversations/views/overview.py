@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from conversations.models import Bot
 from conversations.queries import overview
 from conversations.queries.periods import DEFAULT_PERIOD, PERIODS, Period, period_named
+from conversations.queries.replies import any_reply
 from conversations.views.reply_filters import DAYS
 
 
@@ -26,7 +27,7 @@ def overview_page(request: HttpRequest) -> HttpResponse:
     bot, until = form.cleaned_data.get("bot"), form.cleaned_data.get("until")
     bots = list(Bot.objects.all())
     context: dict[str, Any] = {"form": form, "bots": bots, "has_samples": any(each.is_sample for each in bots)}
-    if not overview.newest_reply_at(None):
+    if not any_reply():
         return render(request, "overview/welcome.html", context)
 
     period = period_named(form.cleaned_data.get("period") or DEFAULT_PERIOD, until)

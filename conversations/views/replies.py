@@ -25,7 +25,7 @@ def reply_list(request: HttpRequest) -> HttpResponse:
     page = _page(form, found=0) if form.is_valid() else {}
     scope = form.cleaned_data.get("show") or Scope.FLAGGED
     context = page | _choices(form, scope) | {"form": form, "scope": scope, "query": form.query()}
-    context["has_replies"] = bool(page.get("rows")) or Message.objects.filter(role=Role.ASSISTANT).exists()
+    context["has_replies"] = bool(page.get("rows")) or replies.any_reply()
     return render(request, "replies/list.html", context, status=200 if page else 400)
 
 

@@ -31,7 +31,9 @@ def template_token(answer: str, random: Random) -> str:
 
 
 def only_a_loop(answer: str, random: Random) -> str:
-    return random.choice(["Well, ", "Sure thing ", "I think ", "that the ", "Of course of ", "1. 1. "]) * random.randint(200, 900)
+    return random.choice(
+        ["Well, ", "Sure thing ", "I think ", "that the ", "Of course of ", "1. 1. "]
+    ) * random.randint(200, 900)
 
 
 def provider_error(answer: str, random: Random) -> str:

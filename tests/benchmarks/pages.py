@@ -4,6 +4,7 @@
 
 It works on a scratch SQLite file, or on the empty database that DATABASE_URL names. With --keep FOLDER, a second run
 uses the same data again. A time is the median of seven requests, in this process, from middleware to rendered body.
+The CPU time is steadier on a busy machine, but leaves out what a PostgreSQL server does.
 """
 
 import argparse
@@ -73,14 +74,16 @@ def measure(client, address, headers):
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    times = []
+    times, cpu_started = [], time.process_time()
     for _ in range(ROUNDS):
         started = time.perf_counter()
-        response = client.get(address, headers=headers)
-        times.append(time.perf_counter() - started)
-    with CaptureQueriesContext(connection) as queries:
         client.get(address, headers=headers)
-    return statistics.median(times) * 1000, len(queries), response.status_code
+        times.append(time.perf_counter() - started)
+    cpu = (time.process_time() - cpu_started) / ROUNDS
+    with CaptureQueriesContext(connection) as queries:
+        status = client.get(address, headers=headers).status_code
+    failure = f"  (status {status})" if status >= 400 else ""
+    print(f"{statistics.median(times) * 1000:6.0f} {cpu * 1000:6.0f} {len(queries):7}  {address.rstrip('?')}{failure}")
 
 
 def run(messages):
@@ -100,13 +103,9 @@ def run(messages):
     client = Client(headers={"host": "localhost"})
     # This fails on a database that the benchmark did not fill, before any bot's key is changed.
     client.force_login(User.objects.get(username="benchmark@example.com"))
-    print(f"{Message.objects.count():,} messages on {connection.display_name}\n{'ms':>6} {'queries':>7}")
+    print(f"{Message.objects.count():,} messages on {connection.display_name}\n{'ms':>6} {'CPU ms':>6} {'queries':>7}")
     for address, bot in addresses().items():
-        headers = {"authorization": f"Bearer {rotate_key(bot)}"} if bot else {}
-        milliseconds, queries, status = measure(client, address, headers)
-        print(
-            f"{milliseconds:6.0f} {queries:7}  {address.rstrip('?')}{f'  (status {status})' if status >= 400 else ''}"
-        )
+        measure(client, address, {"authorization": f"Bearer {rotate_key(bot)}"} if bot else {})
 
 
 def main():

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from django.utils import timezone
 
-from conversations.models import Message
+from conversations.models import Message, Thread
 from conversations.queries import reply_search
 from conversations.queries.reply_search import Cursor, Filters, Scope, find
 from tests.chat import GOOD, LOOP, SICK, reply, say
@@ -82,3 +82,9 @@ def test_a_reply_with_two_findings_of_a_rule_is_listed_once(thread):
 def test_it_walks_towards_newer_replies_too(thread):
     first, *later = [reply(thread, SICK) for _ in range(3)]
     assert everything(Filters(), after=Cursor(first.sent_at, first.pk), newer=True) == [each.pk for each in later]
+
+
+def test_a_thread_that_is_still_being_imported_is_left_out(thread):
+    reply(thread, SICK)
+    Thread.objects.update(loading=True)
+    assert everything(Filters()) == []

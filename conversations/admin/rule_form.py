@@ -4,6 +4,7 @@ from django import forms
 
 from conversations.queries.tuning import Settings
 from guardian import gate
+from guardian.tuning import REMAINDER
 
 WEEK = 7
 PERIODS = [(WEEK, "the last 7 days"), (30, "the last 30 days"), (0, "all replies")]
@@ -12,6 +13,7 @@ MODES = {
     gate.Mode.REPORT: "Report: flag, but change nothing",
     gate.Mode.OFF: "Off",
 }
+REMAINDER_MODES = {gate.Mode.ENFORCE: "Enforce: regenerate the reply", gate.Mode.OFF: "Off: send whatever is left"}
 
 
 class LinesField(forms.Field):
@@ -35,8 +37,9 @@ class RuleForm(forms.Form):
     def __init__(self, rule: gate.Rule, inherited: gate.Thresholds, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.rule = rule
+        modes = REMAINDER_MODES if rule.name == REMAINDER else MODES
         self.fields["mode"] = forms.ChoiceField(
-            label="Mode", choices=[("", f"Default ({inherited.mode(rule.name)})"), *MODES.items()], required=False
+            label="Mode", choices=[("", f"Default ({inherited.mode(rule.name)})"), *modes.items()], required=False
         )
         for parameter in rule.parameters:
             self.fields[parameter.name] = _field(parameter, inherited.value(rule.name, parameter.name))
@@ -63,8 +66,8 @@ def _field(parameter: gate.Parameter, default: Any) -> forms.Field:
     field: forms.Field
     if isinstance(default, tuple):
         field = LinesField(help_text=f"{parameter.help} One on each line.")
-        field.help_text += " A list here takes the place of the default list." if default else ""
-        field.widget.attrs["placeholder"] = "\n".join(default)
+        if default:
+            field.help_text += f" They add to those for all bots: {', '.join(f'“{text}”' for text in default)}."
     else:
         low, high = parameter.minimum, parameter.maximum
         field = (

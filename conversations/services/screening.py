@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -25,6 +25,11 @@ RECENT_ATTEMPTS = 1000
 # The usual length is learnt again after about one reply in fifty.
 RELEARN_RATE = 0.02
 COLUMNS = ("bot", "sent_at", "outcome", "version", "kept", "content", "raw", "healed")
+
+
+class Result(NamedTuple):
+    values: dict[str, float]
+    findings: list[gate.Finding]
 
 
 def due() -> QuerySet[Message]:
@@ -68,7 +73,7 @@ def _with_bots(replies: Sequence[Message]) -> list[Message]:
     return remaining
 
 
-def _measure(reply: Message, earlier: Sequence[str]) -> gate.Screening:
+def _measure(reply: Message, earlier: Sequence[str]) -> Result:
     try:
         result = gate.screen(
             reply.healed_text,
@@ -77,15 +82,15 @@ def _measure(reply: Message, earlier: Sequence[str]) -> gate.Screening:
             usual_length=reply.bot.usual_length,
             raw=reply.raw_text,
         )
+        return Result(_rounded(result.values), [in_raw_text(found, reply.kept) for found in result.findings])
     except Exception:
         # Left due, this one reply would hold up all that came after it.
         logger.exception("Screening failed on reply %s.", reply.pk)
-        return gate.Screening({}, [gate.Finding("rule_error", 0, 0, 1, 1, enforced=False)])
-    return replace(result, findings=[in_raw_text(found, reply.kept) for found in result.findings])
+        return Result({}, [gate.Finding("rule_error", 0, 0, 1, 1, enforced=False)])
 
 
 @transaction.atomic
-def _store(results: dict[Message, gate.Screening]) -> int:
+def _store(results: dict[Message, Result]) -> int:
     """One commit clears `screening_due` and stores the results, so that no race repeats it and no crash loses it."""
     ids = [reply.pk for reply in results]
     claimed = set(
@@ -100,7 +105,7 @@ def _store(results: dict[Message, gate.Screening]) -> int:
         live = set(rows.filter(~screened_before, attempt__isnull=False).values_list("pk", flat=True))
         judging.sample(reply for reply in replies if reply.pk in live)
     Screening.objects.bulk_create(
-        [Screening(message_id=reply.pk, values=_rounded(results[reply].values)) for reply in replies],
+        [Screening(message_id=reply.pk, values=results[reply].values) for reply in replies],
         update_conflicts=True,
         unique_fields=["message"],
         update_fields=["values"],

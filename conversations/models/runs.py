@@ -94,7 +94,9 @@ class Run(RunLimits):
     # The bot was in observe mode, so the stop was only noted.
     observed = models.BooleanField(default=False)
 
+    # Of the last step's user turn, and of its whole request.
     prompt_digest = models.BigIntegerField(null=True)
+    request_digest = models.BigIntegerField(null=True)
     # Digests of the newest tool calls with their results, and whether the next request will bring another.
     trail = models.JSONField(default=list)
     results_due = models.BooleanField(default=False)
@@ -103,6 +105,7 @@ class Run(RunLimits):
         constraints = [models.UniqueConstraint(fields=["bot", "key"], name="run_key")]
         indexes = [
             models.Index(fields=["thread", "id"], name="run_of_thread"),
+            models.Index(fields=["request_digest", "id"], name="run_by_request"),
             models.Index(fields=["id"], condition=LISTED, name="run_recent"),
             models.Index(fields=["bot", "id"], condition=LISTED, name="run_by_bot"),
             models.Index(fields=["stopped_by", "answered", "id"], condition=LISTED, name="run_by_reason"),

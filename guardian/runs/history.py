@@ -18,6 +18,17 @@ def split_at_prompt(messages: Sequence[Turn]) -> tuple[str, Sequence[Turn]]:
     return "", messages
 
 
+def previous_request(messages: Sequence[Turn]) -> Sequence[Turn]:
+    """What the agent sent for its last reply."""
+    replies = (index for index in reversed(range(len(messages))) if messages[index].get("role") == "assistant")
+    return messages[: next(replies, 0)]
+
+
+def outline(messages: Sequence[Turn]) -> str:
+    """Enough of a request to know it again, at a cost that does not grow with its history."""
+    return str([len(messages), *((turn.get("content"), turn.get("tool_call_id")) for turn in messages[-3:])])
+
+
 def count_results(turns: Sequence[Turn]) -> int:
     """How many replies in these turns were answered by a tool."""
     roles = [turn.get("role") for turn in turns]

@@ -16,12 +16,13 @@ from guardian.usage import Usage
 
 from . import ledger, refusals
 from .calls import Quote, describe, meter, refuse_at_cap, settle_call
-from .runs import SCRIPTED_WITHIN, find_run, note_stop
+from .runs import SCRIPTED_WITHIN, find_run, note_stop, request_digest
 
 # How long a run still shows as running between two calls.
 BETWEEN_STEPS = timedelta(minutes=2)
 LIMITS = ("max_steps", "token_budget", "run_timeout", "stuck_after")
-ADVANCED = ("started_at", "steps", "listed", "live_until", "scripted", "prompt_digest", "trail", "results_due", *LIMITS)
+DIGESTS = ("prompt_digest", "request_digest")
+ADVANCED = ("started_at", "steps", "listed", "live_until", "scripted", "trail", "results_due", *DIGESTS, *LIMITS)
 
 # Sums, so that a run's parallel calls need not read it first.
 ADD_TO_RUN = f"""
@@ -44,7 +45,8 @@ def admit(attempt: Attempt, *, body: Mapping[str, Any], max_tokens: int | None, 
     bot, now = attempt.thread.bot, timezone.now()
     if bot.paused:
         raise refusals.paused(bot)
-    run = find_run(attempt, run_key, body.get("messages") or (), now)
+    messages = body.get("messages") or ()
+    run = find_run(attempt, run_key, messages, now)
     run.bot = bot
     if run.halted:
         raise refusals.stopped(run, bot)
@@ -59,7 +61,9 @@ def admit(attempt: Attempt, *, body: Mapping[str, Any], max_tokens: int | None, 
     granted = _judge(attempt, run, quote, now)
     seconds = None if bot.observing else bot.run_timeout - run.seconds_at(now)
 
-    run.steps += attempt.number == 1
+    if attempt.number == 1:
+        run.steps += 1
+        run.request_digest = None if run.key else request_digest(bot, messages)
     run.listed |= bool(run.key) or run.steps > 1
     run.live_until = attempt.lease_until
     run.save(update_fields=ADVANCED if run.pk else None)

@@ -1,6 +1,6 @@
 """Which run a call belongs to, and stopping one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from django.db import connection
@@ -11,7 +11,7 @@ from conversations.queries.runs import why_stopped
 from conversations.services.alerts import record_alert
 from guardian.fingerprints import digest
 from guardian.runs import Stop
-from guardian.runs.history import Turn, count_results, split_at_prompt, tool_rounds
+from guardian.runs.history import Turn, count_results, outline, previous_request, split_at_prompt, tool_rounds
 from guardian.runs.limits import LONGEST_CYCLE
 from guardian.text import storable
 
@@ -31,10 +31,10 @@ def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime
         run, _ = runs.get_or_create(bot=bot, key=storable(key[: Run.KEY_CHARS]))
         if not run.steps:
             run.started_at = now
-    elif (run := _latest(thread)) and _carries_on(run, prompt, results, now):
+    elif run := next((run for run in _candidates(thread, messages) if _carries_on(run, prompt, results, now)), None):
         run.scripted |= not results and run.results_due
     else:
-        # A loop that Guardian meets midway, or cannot tie to its thread, is as far along as its history shows.
+        # A loop that Guardian meets midway is as far along as its history shows.
         run = Run(bot=bot, thread=thread, steps=results, trail=_digests(bot, tool_rounds(since, _trail_length(bot))))
     if run.prompt_digest not in (None, prompt) and not tool_rounds(messages, 1):
         run.trail = []
@@ -42,6 +42,10 @@ def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime
         run.trail = [*run.trail, *_digests(bot, tool_rounds(messages, 1))][-_trail_length(bot) :]
     run.prompt_digest, run.results_due = prompt, False
     return run
+
+
+def request_digest(bot: Bot, messages: Sequence[Turn]) -> int:
+    return digest(bot.digest_key, outline(messages))
 
 
 def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
@@ -53,11 +57,18 @@ def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
         record_alert(Alert.Kind.RUN_STOPPED, bot=run.bot, run=run, summary=summary, once=f"run_stopped:{run.pk}")
 
 
-def _latest(thread: Thread) -> Run | None:
+def _candidates(thread: Thread, messages: Sequence[Turn]) -> Iterator[Run]:
+    # A restarted agent repeats its history, which then fits several threads and so starts a new one at every step.
+    if not thread.named and (before := previous_request(messages)):
+        yield from _newest("request_digest", request_digest(thread.bot, before))
+    yield from _newest("thread_id", thread.pk)
+
+
+def _newest(column: str, value: int) -> list[Run]:
     # Every call asks this, and building the query would take longer than running it.
     lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    latest = f"SELECT * FROM {Run._meta.db_table} WHERE thread_id = %s ORDER BY id DESC LIMIT 1 {lock}"
-    return next(iter(Run.objects.raw(latest, [thread.pk])), None)
+    newest = f"SELECT * FROM {Run._meta.db_table} WHERE {column} = %s ORDER BY id DESC LIMIT 1 {lock}"
+    return list(Run.objects.raw(newest, [value]))
 
 
 def _carries_on(run: Run, prompt: int, results: int, now: datetime) -> bool:

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import openai
 import pytest
+import requests
 
 from tests.chat import GOOD
 from tests.model_server import Reply
@@ -18,13 +18,10 @@ def greedy(body):
 
 
 def ask(server, key, **headers):
-    with openai.OpenAI(base_url=f"{server.url}/v1", api_key=key) as client:
-        try:
-            messages = [{"role": "user", "content": "When does the museum open?"}]
-            client.chat.completions.create(model="gpt-4o", messages=messages, max_tokens=100, extra_headers=headers)
-        except openai.APIStatusError as refused:
-            return refused.code
-    return "answered"
+    body = {"model": "gpt-4o", "messages": [{"role": "user", "content": "When does it open?"}], "max_tokens": 100}
+    headers |= {"Authorization": f"Bearer {key}"}
+    answer = requests.post(f"{server.url}/v1/chat/completions", json=body, headers=headers, timeout=60)
+    return "answered" if answer.ok else answer.json()["error"]["code"]
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,9 @@ def write_log(path, messages, seed):
     words = ["".join(dice.choices("etaoinshrdlucmfwyp", k=dice.randint(2, 9))) for _ in range(5000)]
 
     def text(sentences):
-        return " ".join(" ".join(dice.choices(words, k=dice.randint(5, 16))).capitalize() + "." for _ in range(sentences))
+        return " ".join(
+            " ".join(dice.choices(words, k=dice.randint(5, 16))).capitalize() + "." for _ in range(sentences)
+        )
 
     with path.open("w") as file:
         while messages > 0:
@@ -84,7 +86,9 @@ def sends(site, log):
     def send(number):
         began = time.perf_counter()
         for path, text in (("messages", "When do you open?"), ("replies", "We open at ten every day but Monday.")):
-            site.request("POST", f"/api/v1/threads/t{number % 20}/{path}", key=key, json={"text": text}).raise_for_status()
+            site.request(
+                "POST", f"/api/v1/threads/t{number % 20}/{path}", key=key, json={"text": text}
+            ).raise_for_status()
         took = time.perf_counter() - began
         time.sleep(0.05)
         return took * 1000

@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from conversations.models import Exchange, Message, Role, Thread, Transcript
+from conversations.services.inserting import insert
 from conversations.services.replies import Draft, inspect, store_turns
 
 # Rows in one transaction. SQLite has one writer at a time, so beside live traffic a load writes less, and rests.
@@ -130,7 +131,7 @@ def _record(additions: Sequence[Addition]) -> None:
                 transcript.save()
             else:
                 new.append(transcript)
-    Transcript.objects.bulk_create(new)
+    insert(new)
 
 
 def _has_live_traffic() -> bool:

@@ -92,7 +92,7 @@ class Inbound(Leased):
     turn = models.OneToOneField("Message", models.CASCADE, related_name="inbound")
     reply = models.OneToOneField("Message", models.CASCADE, null=True, related_name="answered_inbound")
     # The bot's number that was written to.
-    to = models.CharField(max_length=64)
+    to = models.CharField(max_length=255)
     # Where Twilio reached Guardian, and so where it can report on delivery.
     origin = models.CharField(max_length=500)
     received_at = models.DateTimeField(default=timezone.now)

@@ -38,9 +38,9 @@ def send_digest() -> None:
 def _contents(since: datetime, until: datetime) -> dict[str, Any] | None:
     """None if there is nothing to say."""
     mutes = list(active_mutes())
-    muted_bots = [mute.bot_id for mute in mutes if not mute.thread_id]
-    if None in muted_bots:
+    if any(mute.bot_id is None for mute in mutes):
         return None
+    muted_bots = [mute.bot_id for mute in mutes if mute.bot_id and not mute.thread_id]
     bots = list(Bot.objects.filter(is_sample=False).exclude(pk__in=muted_bots))
     days = [day for bot in bots if (day := day_of(bot, since, until)).notable]
     unheard = Alert.objects.filter(

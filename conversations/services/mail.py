@@ -143,7 +143,7 @@ def _compose(subject: str, template: str, context: dict[str, Any], *, source: st
     named_source = source if "<" in source else f"Guardian <{source}>"
     email = EmailMultiAlternatives(f"[Guardian] {subject}", text, named_source, to, headers=headers)
     email.attach_alternative(html, "text/html")
-    return email.message().as_bytes(linesep="\r\n")
+    return email.message().as_bytes(linesep="\r\n")  # type: ignore[call-arg]
 
 
 def _explain(error: Exception, server: Server) -> str:

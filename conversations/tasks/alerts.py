@@ -6,18 +6,18 @@ from conversations.services.nudges import nudge
 from conversations.tasks.sweep import on_sweep
 
 
-@shared_task(name="send_alerts", threads=1)
+@shared_task(name="send_alerts")
 def send_alerts() -> None:
     if mail.server():
         alert_mail.send_alerts()
 
 
-@shared_task(name="send_digest", threads=1)
+@shared_task(name="send_digest")
 def send_digest() -> None:
     digest.send_digest()
 
 
-@shared_task(name="watch_trips", threads=1)
+@shared_task(name="watch_trips")
 def watch_trips() -> None:
     watching.watch_trips()
 

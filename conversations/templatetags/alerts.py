@@ -1,5 +1,5 @@
+from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any
 
 from django import template
 from django.utils import timezone
@@ -15,7 +15,7 @@ RECENT_COUNT = 4
 
 
 @register.simple_tag
-def mail_trouble() -> dict[str, Any] | None:
+def mail_trouble() -> Mapping[str, object] | None:
     """Why mail is not going out, or None if it is."""
     if mail.server() is None:
         return {"no_server": True}

@@ -5,7 +5,10 @@ from django import forms
 
 from conversations.models import Alert, Bot, Installation, Thread
 
-InstallationForm = forms.ModelForm[Installation] if TYPE_CHECKING else forms.ModelForm
+if TYPE_CHECKING:
+    InstallationForm = forms.ModelForm[Installation]
+else:
+    InstallationForm = forms.ModelForm
 
 SERVER_FIELDS = ("smtp_host", "smtp_security", "smtp_port", "smtp_username", "smtp_password", "mail_from")
 

@@ -1,0 +1,1 @@
+"""The WhatsApp channel, through Twilio: webhook → receiving → answering → delivery."""

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from conversations.whatsapp import pages, webhooks
+
+urlpatterns = [
+    path("<str:name>/", webhooks.webhook, name="whatsapp-webhook"),
+    path("<str:name>/status/<int:chunk>/<int:tries>/", webhooks.webhook, name="whatsapp-status"),
+    path("<str:name>/settings/", pages.save_twilio, name="whatsapp-settings"),
+    path("messages/<int:pk>/retry/", pages.retry, name="whatsapp-retry"),
+]

@@ -1,0 +1,59 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from conversations.models import Thread
+from conversations.services.erasure import erase_thread
+from tests.twilio_server import BOT, USER
+
+pytest_plugins = ["tests.twilio_server"]
+
+ANSWER = "That sounds like a good plan to me."
+
+
+def ago(minutes):
+    return timezone.now() - timedelta(minutes=minutes)
+
+
+def test_missed_user_turns_are_added_in_their_place_and_nothing_else_is(channel, twilio):
+    twilio.add("Missed", at=ago(9))
+    twilio.add("An old chunk", sender=BOT, to=USER, at=ago(8))
+    twilio.add("A stranger", sender="whatsapp:+15550101", at=ago(7))
+    twilio.add("", media=1, at=ago(6))
+    channel.ask("Hello")
+    assert (channel.transcript, len(twilio.sent)) == (["Missed", "[Sent a file]", "Hello", ANSWER], 1)
+
+
+def test_it_pages_back_once_and_later_stops_at_what_it_knows(channel, twilio):
+    missed = [twilio.add(f"Missed {number}", at=ago(500 - number))["body"] for number in range(120)]
+    channel.ask("Hello")
+    assert (channel.transcript[:120], twilio.pages_read) == (missed, 3)
+    channel.ask("Again")
+    assert (len(channel.transcript), twilio.pages_read) == (124, 4)
+
+
+def test_a_message_that_the_backfill_stored_first_is_still_answered(channel, twilio, model):
+    channel.hear("one")
+    late = twilio.incoming("two")
+    channel.work()
+    assert "two" in channel.transcript
+    channel.post(late)
+    channel.work()
+    assert [request["messages"][-1]["content"] for request in model.requests] == ["one", "two"]
+    assert (len(channel.transcript), len(twilio.sent)) == (4, 2)
+
+
+def test_a_log_that_is_down_does_not_stop_the_answer(channel, twilio):
+    twilio.log_is_down = True
+    channel.ask()
+    assert twilio.bodies == [ANSWER]
+
+
+def test_an_erased_thread_comes_back_neither_from_the_log_nor_from_a_repeated_webhook(channel, twilio):
+    form = channel.hear("My secret")
+    channel.work()
+    erase_thread(Thread.objects.get())
+    assert channel.post(form).status_code == 200
+    assert not Thread.objects.exists()
+    channel.ask("Hello")
+    assert channel.transcript == ["Hello", ANSWER]

@@ -53,7 +53,8 @@ class Row:
 
 def kept_spans(reply: Message, raw_chars: int) -> list[list[int]]:
     """The parts of the raw text that Guardian let through, or in observe mode would have."""
-    if reply.outcome == Outcome.FALLBACK or reply.discarded == Message.Discarded.FAILED:
+    is_rejected = reply.outcome == Outcome.REGENERATED and reply.discarded == Message.Discarded.FAILED
+    if is_rejected or reply.outcome == Outcome.FALLBACK:
         return []
     return [[0, raw_chars]] if reply.kept is None else reply.kept
 

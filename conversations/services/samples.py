@@ -1,18 +1,20 @@
 """Sample data: a made-up week that goes through the gate and the write path like any other traffic."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.models import Attempt, Bot, Exchange, Installation, Message, Outcome, Role, Source, Thread
+from conversations.models import Alert, Attempt, Bot, Exchange, Installation, Message, Outcome, Role, Source, Thread
+from conversations.services.alerts import record_alert
 from conversations.services.bots import create_bot
 from conversations.services.erasure import delete_bot
 from conversations.services.replies import Draft, inspect, store_turns
 from guardian import samples
+from guardian.ladder import is_usable
 
 CHARS_PER_TOKEN, TOKENS_PER_SECOND = 4, 70
 
@@ -61,17 +63,18 @@ def _play(chat: samples.Chat, bot: Bot, number: int) -> Iterator[Asked]:
         question = Draft(thread, Role.USER, turn.question, sent_at=turn.at)
         first = _answer(question, turn.first, seconds=4)
         attempts = [first]
-        if not _is_fit(first):
+        if not is_usable(inspect(first)):
             first.outcome = Outcome.REGENERATED
             if not bot.observing:
                 first.discarded = Message.Discarded.FAILED
                 second = _answer(question, turn.second, seconds=8)
-                attempts.append(replace(second, outcome=Outcome.REGENERATED if _is_fit(second) else Outcome.FALLBACK))
+                second.outcome = Outcome.REGENERATED if is_usable(inspect(second)) else Outcome.FALLBACK
+                attempts.append(second)
         yield Asked(question, attempts)
 
 
 def _answer(question: Draft, generation: samples.Generation, seconds: int) -> Draft:
-    draft = Draft(
+    return Draft(
         question.thread,
         Role.ASSISTANT,
         generation.text,
@@ -81,17 +84,10 @@ def _answer(question: Draft, generation: samples.Generation, seconds: int) -> Dr
         prompt=question.text,
         observed=question.thread.bot.observing,
     )
-    inspect(draft)
-    return draft
-
-
-def _is_fit(draft: Draft) -> bool:
-    verdict = inspect(draft)
-    return not verdict.tripped or verdict.substantive
 
 
 def _record(stored: list[tuple[Message, list[Message]]]) -> None:
-    """The exchanges and attempts that live traffic would have left. Nothing is spent, so no cap is touched."""
+    """The exchanges, attempts and alerts that live traffic would have left. Nothing is spent, so no cap is touched."""
     exchanges, attempts = [], []
     windows: dict[int, list[Message]] = {}
     for question, replies in stored:
@@ -102,7 +98,9 @@ def _record(stored: list[tuple[Message, list[Message]]]) -> None:
         )
         exchanges.append(exchange)
         attempts += [_attempt(exchange, number, reply, window) for number, reply in enumerate(replies, start=1)]
-        if replies[-1].outcome != Outcome.FALLBACK:
+        if replies[-1].outcome == Outcome.FALLBACK:
+            record_alert(Alert.Kind.FALLBACK, message=replies[-1], summary="Sample: both attempts looped.")
+        else:
             window.append(replies[-1])
     Exchange.objects.bulk_create(exchanges)
     Attempt.objects.bulk_create(attempts)

@@ -39,7 +39,9 @@ def outcome_badge(reply: Message) -> str:
     """What Guardian did with a reply, or in observe mode what it would have done."""
     outcome = Outcome(reply.outcome)
     label, tone = outcome.label, OUTCOME_TONES[outcome]
-    if outcome == Outcome.CLEAN and (reply.flagged or reply.style_flagged):
+    if reply.discarded == Message.Discarded.FAILED and outcome != Outcome.REGENERATED:
+        label, tone = "Broke off", ""
+    elif outcome == Outcome.CLEAN and (reply.flagged or reply.style_flagged):
         label, tone = "Reported", ""
     elif reply.observed and outcome in WOULD_HAVE:
         label, tone = f"Would have {WOULD_HAVE[outcome]}", f"{tone} outline"

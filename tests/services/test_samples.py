@@ -32,7 +32,7 @@ def test_the_week_holds_both_incidents_the_whole_ladder_and_one_broken_provider(
     now = timezone.now()
     assert not Message.objects.exclude(sent_at__range=(now - timedelta(days=8), now)).exists()
     assert not mail.outbox
-    assert not Alert.objects.filter(state=Alert.State.WAITING).exists()
+    assert {alert.state for alert in Alert.objects.all()} == {Alert.State.UNMAILED}
 
 
 def test_loading_twice_stores_once_and_removal_leaves_only_the_owners_data(thread):

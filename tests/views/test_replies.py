@@ -105,6 +105,12 @@ def test_a_fallback_shows_the_line_that_was_sent_and_keeps_nothing(owner_client,
     assert response.context["layout"].cut_chars == len(LOOP)
 
 
+def test_an_attempt_that_broke_off_is_not_blamed_on_the_gate(owner_client, thread):
+    response = owner_client.get(reply(thread, GOOD, discarded="failed").get_absolute_url())
+    assert "Broke off" in response.text
+    assert response.context["layout"].cut_chars == 0
+
+
 def test_the_next_reply_follows_the_lists_filters(owner_client, thread):
     oldest, _, newest = [reply(thread, SICK, model=model) for model in "aba"]
     assert owner_client.get(f"/replies/{newest.pk}/older/?model=a").url == f"/replies/{oldest.pk}/?model=a"

@@ -19,6 +19,9 @@ class Result:
     # Whole, or none.
     tool_calls: list[Json]
     usable: bool
+    # For a client that has seen the beginning: what is still to show, and all that it will have seen.
+    rest: str
+    shown: str
 
 
 class Generation:
@@ -77,9 +80,9 @@ class Generation:
         rest, verdict = self._watch.finish(
             has_tool_calls=has_other_answer or completion.finish_reason == "content_filter"
         )
-        self._safe.append(rest)
         reasoning = completion.reasoning or verdict.reasoning
-        if self._unwraps:
+        # A block whose opening tag was in the prompt may have been shown before its end gave it away.
+        if self._unwraps and verdict.text.startswith(self.shown):
             raw, verdict = _without_leading_reasoning(raw, verdict)
 
         is_broken = False
@@ -100,11 +103,8 @@ class Generation:
 
         calls = calls if is_whole and not is_broken else []
         usable = not is_broken and ladder.is_usable(verdict, has_tool_calls=bool(calls), wants_json=self._wants_json)
-        return Result(raw, verdict, reasoning, calls, usable or bool(self._shown))
-
-    def rest(self) -> str:
-        """What is still to show after `finish`, to a client that has seen the beginning."""
-        return "".join(self._safe)
+        rest = "".join([*self._safe, rest]) if self._shown else ""
+        return Result(raw, verdict, reasoning, calls, usable or bool(self._shown), rest, self.shown + rest)
 
     def _feed_aside(self, rule: str, text: str) -> None:
         if text:

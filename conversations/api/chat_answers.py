@@ -101,7 +101,7 @@ class EventStream:
     def conclude(self, driver: Driver, decision: Decision) -> None:
         """Send all that was held back. The reply is committed by now."""
         if not decision.message.observed:
-            self._send_rest(whole_answer(driver, decision), driver.history[-1][1])
+            self._send_rest(whole_answer(driver, decision), driver.history[-1][2].rest)
         self._end("data: [DONE]\n\n")
 
     def fail(self, error: BaseException) -> None:
@@ -120,12 +120,12 @@ class EventStream:
             self._wake.clear()
             yield events or ": waiting for the model\n\n"
 
-    def _send_rest(self, answer: Json, generation: Generation) -> None:
+    def _send_rest(self, answer: Json, rest: str) -> None:
         (choice,), usage = answer.pop("choices"), answer.pop("usage")
         delta = choice.pop("message")
         if self.has_begun:
             del delta["role"]
-            delta["content"] = generation.rest()
+            delta["content"] = rest
             delta |= {name: delta[name][self._reasoning_shown :] for name in REASONING_FIELDS if name in delta}
         if "tool_calls" in delta:
             delta["tool_calls"] = [{"index": index} | call for index, call in enumerate(delta["tool_calls"])]

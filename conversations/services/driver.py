@@ -115,7 +115,7 @@ class Driver:
         completion = generation.completion
         result = generation.finish(interrupted=bool(reason))
         self.history.append((begun.attempt, generation, result))
-        draft.text, draft.verdict, draft.shown = result.raw, result.verdict, generation.shown
+        draft.text, draft.verdict, draft.shown = result.raw, result.verdict, result.shown
         draft.tool_calls, draft.reasoning = result.tool_calls, result.reasoning
         draft.model, draft.provider = completion.model, completion.provider
         ending = Ending(

@@ -33,7 +33,7 @@ WORDS = (Path(__file__).parents[2] / "docs/architecture.md").read_text().split()
 FILL = """
 from conversations.services.replies import Draft, store_turns
 thread = Thread(bot=Bot.objects.get(), key="long", source="proxy")
-store_turns([Draft(thread, ("user", "assistant")[n % 2], f"This is turn number {n}.", sent=False) for n in range(10_000)])
+store_turns([Draft(thread, ("user", "assistant")[n % 2], f"This is turn {n}.", sent=False) for n in range(10_000)])
 """
 
 

@@ -1,22 +1,34 @@
 """Long jobs write a little at a time, so that a send never waits long for the database."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce, Length
+
+from conversations.models import Message
 
 BATCH = 100
+# Fingerprinting takes time by the character, and runaways are long.
+BATCH_CHARS = 40_000
 
 
 def in_batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     """Hand out ids for one transaction each, and make way for other writers in between."""
-    for start in range(0, len(ids), BATCH):
-        began = time.monotonic()
-        yield ids[start : start + BATCH]
-        if start + BATCH < len(ids):
-            make_way(time.monotonic() - began)
+    return _paced(_slices(ids))
+
+
+def message_batches(message_ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    """The same for messages, with fewer to a batch where they are long."""
+    return _paced(batch for ids in _slices(message_ids) for batch in _by_length(ids))
+
+
+def next_batch(rows: QuerySet[Any]) -> list[int]:
+    """The ids of the first rows that make one batch. Each row has a message."""
+    return _fitting(list(rows.values_list("pk", Length(Coalesce("message__raw", "message__content")))[:BATCH]))
 
 
 def make_way(seconds_held: float) -> None:
@@ -32,3 +44,29 @@ def delete_rows(rows: QuerySet[Any]) -> None:
 
 def ids_of(rows: QuerySet[Any]) -> list[int]:
     return list(rows.order_by().values_list("pk", flat=True))
+
+
+def _slices(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+
+
+def _by_length(message_ids: Sequence[int]) -> Iterator[list[int]]:
+    messages = Message.objects.filter(pk__in=message_ids).order_by("pk")
+    lengths = list(messages.values_list("pk", Length(Coalesce("raw", "content"))))
+    while batch := _fitting(lengths):
+        yield batch
+        del lengths[: len(batch)]
+
+
+def _fitting(lengths: list[tuple[int, int]]) -> list[int]:
+    count = sum(total <= BATCH_CHARS for total in accumulate(length for _, length in lengths))
+    return [id for id, _ in lengths[: count or 1]]
+
+
+def _paced(batches: Iterable[Sequence[int]]) -> Iterator[Sequence[int]]:
+    held = 0.0
+    for batch in batches:
+        make_way(held)
+        began = time.monotonic()
+        yield batch
+        held = time.monotonic() - began

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.db.models import F
+
 from conversations.models import Curation, Fingerprint, Message, Thread
 from conversations.services import fingerprints, regating
+from guardian.fingerprints import wording_digest
 from guardian.text import storable
 
 State = dict[str, Any]
@@ -51,8 +56,7 @@ def change(step: Step, wanted: Iterable[tuple[Message, State]]) -> None:
     if not entries:
         return
     with regating.bookkeeping([entry for entry in entries if "findings" in entry.after]):
-        columns = {column for entry in entries for column in _assign(entry.message, entry.after)}
-        Message.objects.bulk_update([entry.message for entry in entries], sorted(columns))
+        _save(entries)
     Curation.objects.bulk_create(entries)
     _remember(entries)
     step.changed += len(entries)
@@ -78,28 +82,36 @@ def _entry(step: Step, message: Message, wanted: State) -> Curation | None:
     )
 
 
-def _assign(message: Message, state: State) -> list[str]:
+def _save(entries: Sequence[Curation]) -> None:
+    """Messages that get the same values, as in a bulk quarantine, share one statement."""
+    assigned = ((_assign(entry.message, entry.after), entry.message.pk) for entry in entries)
+    for values, alike in groupby(assigned, key=itemgetter(0)):
+        Message.objects.filter(pk__in=[id for _, id in alike]).update(**values, version=F("version") + 1)
+
+
+def _assign(message: Message, state: State) -> State:
     """Set a state on a message, and return the columns to save."""
-    values = {name: value for name, value in state.items() if name != "findings"} | {"version": message.version + 1}
+    values = {name: value for name, value in state.items() if name != "findings"}
     if "content" in state:
         values["raw"] = None if message.raw_text == state["content"] else message.raw_text
         values["healed"] = message.healed_text if state["change"] else None
     for name, value in values.items():
         setattr(message, name, value)
-    return list(values)
+    message.version += 1
+    return values
 
 
 def _remember(entries: Sequence[Curation]) -> None:
     """A client may still hold any text that one of these messages has had."""
     stored = Fingerprint.objects.filter(message__in=[entry.message for entry in entries])
     known = set(stored.values_list("message", "kind", "digest"))
-    Fingerprint.objects.bulk_create(
-        new
-        for entry in entries
-        for new in fingerprints.of_texts(
-            entry.thread,
-            entry.message,
-            [entry.message.raw_text, entry.message.content, entry.before.get("content", "")],
-        )
-        if (entry.message.pk, new.kind, new.digest) not in known
-    )
+    new: list[Fingerprint] = []
+    for entry in entries:
+        message, key = entry.message, entry.thread.bot.digest_key
+        texts = {message.raw_text, message.content, entry.before.get("content", "")}
+        unknown = [
+            text for text in texts if (message.pk, Fingerprint.Kind.WORDING, wording_digest(key, text)) not in known
+        ]
+        found = fingerprints.of_texts(entry.thread, message, unknown)
+        new += (mark for mark in found if (message.pk, mark.kind, mark.digest) not in known)
+    Fingerprint.objects.bulk_create(new)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import prefetch_related_objects
 
 from conversations.models import Curation, Message, Outcome, Review, Role, Thread
-from conversations.services.batches import in_batches
+from conversations.services.batches import in_batches, message_batches
 from conversations.services.changes import State, Step, change, is_the_owners, lock_messages, state_of
 from guardian.refusals import Refusal
 from guardian.text import storable
@@ -52,7 +52,7 @@ def curate_many(message_ids: Iterable[int], action: str, *, actor: str) -> Step:
     if action not in (Action.QUARANTINE, Action.RESTORE, Action.RELEASE):
         raise Refusal(422, "bad_action", "Several turns at once can be quarantined, restored or released.")
     step = Step(action, actor)
-    for batch in in_batches(sorted(set(message_ids))):
+    for batch in message_batches(sorted(set(message_ids))):
         with transaction.atomic():
             wanted = []
             for message in lock_messages(batch).values():

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from django.db import connection, transaction
 from django.db.models import CASCADE, F, prefetch_related_objects
 
-from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread
-from conversations.services.batches import delete_rows, ids_of, in_batches
+from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread, Upload
+from conversations.services.batches import delete_rows, ids_of, message_batches
 from conversations.services.changes import lock_messages
 from conversations.services.fingerprints import remember_erased
 from conversations.services.tallies import tally
@@ -18,24 +18,25 @@ JOURNAL_WAIT_MS = 500
 
 def erase_thread(thread: Thread) -> None:
     """Delete a thread and all that came of it. Keyed fingerprints stay, so that its text cannot come back."""
+    _forget_upload_names(thread)
     _delete_thread(thread, remember=True)
     _empty_the_journal()
 
 
 def discard_thread(thread: Thread) -> None:
-    """Delete a thread as if it had never been stored: the same log can be loaded again."""
+    """Delete a thread without fingerprinting its turns, so that they can be stored again."""
     _delete_thread(thread, remember=False)
 
 
 def delete_messages(message_ids: Iterable[int], *, passages: bool = True) -> None:
     """Erase single turns of any threads. Without `passages`, only whole turns are recognised later."""
-    for batch in in_batches(list(message_ids)):
+    for batch in message_batches(list(message_ids)):
         _delete(batch, remember=True, passages=passages)
 
 
 def delete_bot(bot: Bot) -> None:
     """Delete a bot with all its data, fingerprints included."""
-    for batch in in_batches(ids_of(bot.messages.all())):
+    for batch in message_batches(ids_of(bot.messages.all())):
         _delete(batch, remember=False)
     delete_rows(Exchange.objects.filter(thread__bot=bot))
     _delete_dependants(bot)
@@ -44,7 +45,7 @@ def delete_bot(bot: Bot) -> None:
 
 def _delete_thread(thread: Thread, *, remember: bool) -> None:
     messages = Message.objects.filter(thread=thread.pk)
-    for batch in in_batches(ids_of(messages)):
+    for batch in message_batches(ids_of(messages)):
         _delete(batch, remember=remember)
     _delete_dependants(thread)
     with transaction.atomic():
@@ -89,6 +90,13 @@ def _delete_dependants(owner: Bot | Thread) -> None:
     for relation in owner._meta.related_objects:
         if relation.one_to_many and relation.on_delete is CASCADE and relation.related_model is not Message:
             delete_rows(relation.related_model._default_manager.filter(**{relation.field.name: owner.pk}))
+
+
+def _forget_upload_names(thread: Thread) -> None:
+    """A file's name often names the person. Nothing says which upload a thread came from, so all of them lose it."""
+    if thread.transcripts.exists():
+        finished = Upload.objects.filter(bot=thread.bot_id, state__in=[Upload.State.DONE, Upload.State.FAILED])
+        finished.update(name="An earlier upload", assistant="", question=None, error="")
 
 
 def _empty_the_journal() -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+import orjson
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum, prefetch_related_objects
 
@@ -127,7 +128,9 @@ def _changes(rescan: Rescan, replies: list[Message]) -> Iterator[RescanChange]:
             earlier=context.earlier,
         )
         before, after = state_of(reply, [*VERDICT_COLUMNS, "findings"]), _state_today(reply, draft)
-        if kind := _kind_of_change(before, after):
+        # A caller that asked for JSON never gets a broken prefix, and neither does its history.
+        breaks_json = before["content"] != after["content"] and reply.raw is None and _is_json(reply.content)
+        if (kind := _kind_of_change(before, after)) and not breaks_json:
             yield RescanChange(
                 rescan=rescan, message=reply, kind=kind, version=reply.version, before=before, after=after
             )
@@ -138,6 +141,13 @@ def _is_open_to_rescan(reply: Message) -> bool:
     if is_the_owners(reply) or reply.discarded or reply.outcome == Outcome.FALLBACK:
         return False
     return all(is_from_the_text(found) for found in reply.findings.all() if found.enforced)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(orjson.loads(text), dict | list)
+    except orjson.JSONDecodeError:
+        return False
 
 
 def _state_today(reply: Message, draft: Draft) -> State:
@@ -160,7 +170,7 @@ def _write_batch(rescan: Rescan) -> None:
     if not _claim(rescan):
         return
     rows = _rows_to_write(rescan).filter(pk__gt=rescan.cursor).order_by("pk")
-    ids = list(rows.values_list("pk", flat=True)[: batches.BATCH])
+    ids = batches.next_batch(rows)
     if rescan.state == Rescan.State.APPLYING:
         step, end = Step(Curation.Action.RESCAN, rescan.actor, rescan.step), Rescan.State.APPLIED
         _apply_changes(step, ids)
@@ -170,7 +180,7 @@ def _write_batch(rescan: Rescan) -> None:
     rescan.done += len(ids)
     rescan.skipped += len(ids) - step.changed
     rescan.cursor = max(ids, default=rescan.cursor)
-    if len(ids) < batches.BATCH:
+    if not rows.filter(pk__gt=rescan.cursor).exists():
         rescan.state = end
     rescan.save()
 

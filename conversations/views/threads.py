@@ -10,6 +10,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from conversations.models import Bot
+from conversations.queries.export import export_thread
 from conversations.queries.search import Phrase
 from conversations.queries.threads import PAGE, Cursor, Filters, thread_slice
 from conversations.services import curation, erasure
@@ -41,6 +42,14 @@ def thread_list(request: HttpRequest) -> HttpResponse:
     return render(request, "threads/_rows.html" if "HX-Request" in request.headers else "threads/list.html", context)
 
 
+def export(request: HttpRequest, thread_id: int) -> HttpResponse:
+    thread, raw = visible_thread(thread_id), "raw" in request.GET
+    response = HttpResponse(export_thread(thread, raw=raw), content_type="application/jsonl")
+    response["Content-Disposition"] = f'attachment; filename="thread-{thread.pk}{"-raw" if raw else ""}.jsonl"'
+    response["Cache-Control"] = "no-store"
+    return response
+
+
 @require_POST
 def erase(request: HttpRequest, thread_id: int) -> HttpResponse:
     thread = visible_thread(thread_id)
@@ -68,6 +77,7 @@ urlpatterns = [
     path("threads/", thread_list, name="threads"),
     path("threads/<int:thread_id>/", thread_page, name="thread"),
     path("threads/<int:thread_id>/trip/", go_to_trip, name="thread-trip"),
+    path("threads/<int:thread_id>/export/", export, name="thread-export"),
     path("threads/<int:thread_id>/erase/", erase, name="thread-erase"),
     path("undo/<uuid:step_id>/", undo, name="undo"),
 ]

@@ -3,18 +3,20 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import CASCADE, Sum
 from django.utils import timezone
 
 from conversations import models
 from conversations.models import Fingerprint, Message, Source, Tally, Thread
-from conversations.services import batches, budgets, rescans
+from conversations.services import batches, budgets, rescans, uploads
 from conversations.services.alerts import record_alert
 from conversations.services.curation import curate
 from conversations.services.erasure import delete_bot, delete_messages, discard_thread, erase_thread
 from guardian.usage import Usage
 from tests.chat import GOOD, SICK, reply, say
+from tests.logs.samples import as_bytes, openai_chat
 
 SECRET = "Quillfeather"
 PRIVATE = f"My landlord, Mr {SECRET}, keeps the spare key under the third flowerpot from the door."
@@ -85,7 +87,7 @@ def test_whatever_points_at_a_thread_or_message_goes_with_the_thread():
         if field.related_model in (Thread, Message)
     ]
     going = {model for model, field in links if field.remote_field.on_delete is CASCADE}
-    assert {model for model, _ in links} - going == {Fingerprint}
+    assert {model for model, _ in links} - going == {Fingerprint, models.Transcript}
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reuses the space in its own time.")
@@ -107,6 +109,18 @@ def test_erasure_leaves_fingerprints_and_discarding_leaves_none(bot, thread, pri
     erase_thread(thread)
     kinds = set(Fingerprint.objects.filter(message=None).values_list("kind", flat=True))
     assert kinds >= {Fingerprint.Kind.TURN, Fingerprint.Kind.WORDING, Fingerprint.Kind.PASSAGE}
+
+
+def test_an_uploaded_log_leaves_no_trace_and_does_not_come_back(bot, owner_client):
+    def upload(name):
+        file = SimpleUploadedFile(name, as_bytes(openai_chat(PRIVATE, SICK)))
+        owner_client.post("/upload/", {"bot": bot.name, "file": file}, follow=True)
+        uploads.load_upload(models.Upload.objects.latest("pk").pk)
+
+    upload(f"Chat with {SECRET}.json")
+    erase_thread(Thread.objects.get())
+    upload("again.json")
+    assert (tables_holding(SECRET), Thread.objects.count()) == (set(), 0)
 
 
 def test_spend_stays_counted(private_thread):

@@ -208,3 +208,10 @@ def test_one_thread_can_undo_its_share_of_a_bots_rescan(bot, thread):
     unguarded(other)
     undo(applied(preview(bot)).step, actor=OWNER, thread=thread)
     assert list(bot.threads.order_by("pk").values_list("trip_count", flat=True)) == [0, 1]
+
+
+def test_a_json_reply_is_never_cut_to_a_broken_prefix(bot, thread):
+    for text in ('{"note": "The word is zebra."}', "The word is zebra."):
+        reply(thread, text)
+    set_rules(bot, {"leak_marker": {"markers": ["zebra"]}})
+    assert [found.before["content"] for found in preview(bot).changes.all()] == ["The word is zebra."]

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -143,3 +144,12 @@ def test_the_trip_links_walk_back_through_the_trips_and_round_again(owner_client
     first, _, last = reply(thread, SICK), reply(thread, GOOD), reply(thread, SICK)
     targets = [owner_client.get(f"/threads/{thread.pk}/trip/", {"before": id}).url for id in ("", last.pk, first.pk)]
     assert targets == [f"/threads/{thread.pk}/?turn={turn.pk}" for turn in (last, first, last)]
+
+
+def test_an_export_is_the_curated_history_and_a_raw_one_holds_what_was_removed(owner_client, thread):
+    say(thread, "When?")
+    curate(reply(thread, SICK), "edit", actor="owner", text="At ten.")
+    clean, raw = (owner_client.get(f"/threads/{thread.pk}/export/{query}") for query in ("", "?raw=1"))
+    assert [turn["content"] for turn in json.loads(clean.content)["messages"]] == ["When?", "At ten."]
+    assert SICK in raw.text
+    assert clean["Content-Disposition"].startswith("attachment")

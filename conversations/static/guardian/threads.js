@@ -21,7 +21,7 @@ if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
   if (document.querySelector("#workspace[data-at-end]:not(.on-panel)")) scrollTo(0, document.body.scrollHeight);
 }
 settle("center");
-document.addEventListener("htmx:afterSettle", () => settle("nearest"));
+document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "workspace" && settle("nearest"));
 
 document.addEventListener("htmx:confirm", (event) => {
   const draft = find(".editor textarea");

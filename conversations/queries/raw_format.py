@@ -81,8 +81,8 @@ class Section:
 _TOTALS = ("last_message_at", "last_tripped_at", "last_position", "message_count", "reply_count", "trip_count")
 _OF_MESSAGE = {"message": "messages"}
 
-DETAILS = Section("details", Thread, "pk", left_out=("key", "loading", "created_at", "chain", *_TOTALS))
-MESSAGES = Section("messages", Message, "thread", left_out=("position", "chain"))
+DETAILS = Section("details", Thread, "pk", left_out=("key", "loading", "created_at", *_TOTALS))
+MESSAGES = Section("messages", Message, "thread", left_out=("position",))
 FINDINGS = Section("findings", Finding, "message__thread", _OF_MESSAGE, left_out=("sent_at",))
 CURATIONS = Section("curations", Curation, "thread", _OF_MESSAGE)
 FINGERPRINTS = Section("fingerprints", Fingerprint, "message__thread", _OF_MESSAGE)

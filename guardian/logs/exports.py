@@ -21,9 +21,10 @@ def read(record: Record, options: Options) -> Conversation:
             f"this export has format version {str(record['guardian_export'])[:20]}, and this Guardian reads version "
             f"{RAW_VERSION}. Upgrade Guardian to load it"
         )
-    turns = openai.read_turns({"messages": []} | record, "messages", lambda message: _read_raw_turn(message, options))
+    turns = openai.read_turns({"messages": []} | record, "messages", _read_raw_turn)
     return Conversation("Guardian", turns, thread_key=key, audit=record)
 
 
-def _read_raw_turn(message: Record, options: Options) -> Turn:
-    return openai.read_turn(message | {"content": message.get("raw") or message.get("content")}, options)
+def _read_raw_turn(message: Record) -> Turn:
+    text = as_text(message.get("raw") or message.get("content"), '"content"')
+    return Turn(openai.read_role(message.get("role")), text)

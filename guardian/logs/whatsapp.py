@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TextIO
 
 from guardian.logs import limits
@@ -18,7 +19,7 @@ _DATE_FIRST, _CLOCK_FIRST = (
 )
 _HEADER_CHARS = 80
 # Notices such as `Ann changed the subject to "Plans: May"` have a colon too, but inside open quotes.
-_SENDER = re.compile(r'((?:[^:"“„«]|"[^":]*"|[“„«][^:“”»]*[“”»]){1,100}):(?:\s|$)')
+_SENDER = re.compile(r'((?:[^:"“„«]|:(?=\S)|"[^":]*"|[“„«][^:“”»]*[“”»]){1,100}):(?:\s|$)')
 # iOS puts its notices under a sender's name, behind a direction mark. So it does these, which stand for real messages.
 _PLACEHOLDER = re.compile(r"<|omitted|deleted|https?://")
 _EDITED = "<This message was edited>"
@@ -88,4 +89,10 @@ def _read_turn(header: re.Match[str], lines: list[str]) -> Turn | None:
     text = (
         "\n".join(line.rstrip() for line in [opening, *lines[1:]]).rstrip().removesuffix(_EDITED).strip(_MARKS).strip()
     )
-    return Turn("user", text, sender=" ".join(_MARK.sub("", sender[1]).removeprefix("~").split()))
+    return Turn("user", text, sender=_plain_name(sender[1]))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(written: str) -> str:
+    """iOS puts a tilde before a name that is not in the address book."""
+    return " ".join(_MARK.sub("", written).removeprefix("~").split())

@@ -76,6 +76,11 @@ def test_undated_and_pasted_lines_continue_the_message():
     assert said(whatsapp_chat(text, "Yes"), assistant="Bot") == [[("user", text), ("assistant", "Yes")]]
 
 
+@pytest.mark.parametrize("name", ["Ama :)", 'Ann "Bot" Lee', "R2-D2 - home"])
+def test_a_name_may_hold_punctuation(name):
+    assert said(f"25/03/2025, 10:00 - {name}: Note: hi", assistant=name) == [[("assistant", "Note: hi")]]
+
+
 def test_android_notices_are_no_messages():
     notices = '25/03/2025, 09:00 - You were added\n25/03/2025, 09:01 - Me changed the subject to "Plans: May"\n'
     assert said(notices + whatsapp_chat("a", "b"), assistant="Bot") == [[("user", "a"), ("assistant", "b")]]

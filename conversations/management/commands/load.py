@@ -46,7 +46,11 @@ def _in_words(summary: Summary) -> str:
         threads.append(f"{summary.grown_threads:,} extended")
     if summary.unchanged_threads:
         threads.append(f"{summary.unchanged_threads:,} loaded before")
-    replies = count(summary.replies, "reply", "replies")
-    return (
-        f"{', '.join(threads)}; {count(summary.messages, 'message')} added; {summary.tripped:,} of {replies} tripped."
-    )
+    parts = [
+        ", ".join(threads),
+        f"{count(summary.messages, 'message')} added",
+        f"{summary.tripped:,} of {count(summary.replies, 'reply', 'replies')} tripped",
+    ]
+    if summary.quarantined:
+        parts.append(f"{summary.quarantined:,} quarantined, as in another copy of the chat")
+    return "; ".join(parts) + "."

@@ -70,9 +70,9 @@ class _Load:
     def __init__(self, bot: Bot, thread_key: str, report: Callable[[int], None]) -> None:
         self.summary = Summary()
         self._bot, self._thread_key, self._report = bot, thread_key, report
-        self._writer = Writer(self.summary, self._advance)
-        self._ledger = Ledger(bot)
         self._removed = Removed(bot)
+        self._writer = Writer(self.summary, self._removed, self._advance)
+        self._ledger = Ledger(bot)
         self._done = 0
         # Conversations that may be the start of a stored one. They choose last, so as not to take a better match away.
         self._short: dict[int, Identity] = {}

@@ -4,11 +4,12 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 
-from conversations.models import Bot, Fingerprint, Role, Thread
-from conversations.queries.fingerprints import scope_of
-from conversations.services.importing.ledger import LOOKUP_SIZE
+from django.db.models import Q
+
+from conversations.models import Bot, Curation, Fingerprint, Message, Role, Thread
+from conversations.queries.fingerprints import DIGESTS_PER_QUERY, LONG_LETTERS, origins, scope_of
 from conversations.services.replies import Draft
-from guardian.fingerprints import passage_digests, turn_digest, wording_digest
+from guardian.fingerprints import letters, turn_digest, wording_digest
 from guardian.text import storable, storable_json
 
 Kind = Fingerprint.Kind
@@ -24,7 +25,7 @@ class Removed:
             return list(drafts)
         key = self._bot.digest_key
         digests = [turn_digest(key, each.role, storable(each.text), storable_json(each.tool_calls)) for each in drafts]
-        erased = self._found(thread, set(digests), Kind.TURN)
+        erased = self._times_erased(thread, set(digests))
         kept = []
         for draft, digest in zip(drafts, digests, strict=True):
             erased[digest] -= 1
@@ -36,25 +37,59 @@ class Removed:
         """Leave out replies that were removed from this thread, whether they come whole or as a reformatted chunk."""
         if not thread.pk and scope_of(self._bot, thread.key) not in self._scopes_with_erasures:
             return list(drafts)
+        replies = [draft for draft in drafts if draft.role == Role.ASSISTANT]
+        found = zip(replies, origins(thread, [storable(reply.text) for reply in replies]), strict=True)
+        sources = {id(reply): origin.message_id for reply, origin in found if origin}
+        elsewhere = self._bot.messages.filter(pk__in=[pk for pk in sources.values() if pk]).exclude(
+            thread__key=thread.key
+        )
+        others = set(elsewhere.values_list("pk", flat=True))
+        return [draft for draft in drafts if id(draft) not in sources or sources[id(draft)] in others]
+
+    def curated_elsewhere(self, drafts: Sequence[Draft]) -> list[int]:
+        """The indexes of replies that the owner removed from another copy of the chat.
+
+        An export in which something earlier has changed makes a new thread. A copy is a long reply that is the same,
+        word for word, in answer to the same words.
+        """
+        if not self._has_curation:
+            return []
         key = self._bot.digest_key
-        replies = {
-            index: passage_digests(key, draft.text) or {wording_digest(key, draft.text)}
+        wordings = {
+            index: wording_digest(key, storable(draft.text))
             for index, draft in enumerate(drafts)
-            if draft.role == Role.ASSISTANT
+            if draft.role == Role.ASSISTANT and len(draft.text) >= LONG_LETTERS
         }
-        removed = self._found(thread, set().union(*replies.values()), Kind.PASSAGE, Kind.WORDING).keys()
-        echoes = {index for index, digests in replies.items() if 2 * len(digests & removed) > len(digests)}
-        return [draft for index, draft in enumerate(drafts) if index not in echoes]
+        curated = Q(message__quarantined=True) | Q(message__change__in=(Message.Change.TRIMMED, Message.Change.EDITED))
+        rows = self._bot.fingerprints.filter(curated, kind=Kind.WORDING, digest__in=set(wordings.values()))
+        removed = {
+            (row.digest, letters(_prompt_of(row.message)))
+            for row in rows.select_related("message")
+            if row.message and (row.message.quarantined or row.digest != wording_digest(key, row.message.content))
+        }
+        return [index for index, digest in wordings.items() if (digest, letters(drafts[index].prompt)) in removed]
+
+    @functools.cached_property
+    def _has_curation(self) -> bool:
+        return Curation.objects.filter(thread__bot=self._bot).exists()
 
     @functools.cached_property
     def _scopes_with_erasures(self) -> set[int]:
         return set(self._bot.fingerprints.filter(kind=Kind.TURN).values_list("scope", flat=True).distinct())
 
-    def _found(self, thread: Thread, digests: set[int], *kinds: int) -> Counter[int]:
-        rows = self._bot.fingerprints.filter(scope=scope_of(self._bot, thread.key), kind__in=kinds)
+    def _times_erased(self, thread: Thread, digests: set[int]) -> Counter[int]:
+        rows = self._bot.fingerprints.filter(scope=scope_of(self._bot, thread.key), kind=Kind.TURN)
         wanted = list(digests)
         return Counter(
             digest
-            for start in range(0, len(wanted), LOOKUP_SIZE)
-            for digest in rows.filter(digest__in=wanted[start : start + LOOKUP_SIZE]).values_list("digest", flat=True)
+            for start in range(0, len(wanted), DIGESTS_PER_QUERY)
+            for digest in rows.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY]).values_list(
+                "digest", flat=True
+            )
         )
+
+
+def _prompt_of(reply: Message) -> str:
+    asked = Message.objects.filter(thread=reply.thread_id, role=Role.USER, position__lt=reply.position)
+    prompt = asked.order_by("-position").first()
+    return prompt.raw_text if prompt else ""

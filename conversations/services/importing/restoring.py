@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from conversations.models import Bot, Curation, Message, Outcome, Review, Role, Thread
+from conversations.models import Bot, Curation, Finding, Message, Outcome, Review, Role, Thread
 from conversations.queries import raw_format
 from conversations.queries.raw_format import Row, Section
 from conversations.services.changes import Step, change, lock_messages
@@ -19,6 +19,7 @@ from guardian import gate, logs
 
 _DRAFT_FIELDS = (
     "sent_at",
+    "dated",
     "external_id",
     "tool_calls",
     "tool_call_id",
@@ -107,7 +108,7 @@ def _missing_turns(owner: _Thread, removed: Removed) -> list[_Turn]:
             here[tuple(identity)].append(pk)
     findings = defaultdict(list)
     for row in owner.record.rows[raw_format.FINDINGS]:
-        findings[row["message"]].append(gate.Finding(**{name: row[name] for name in row if name != "message"}))
+        findings[row["message"]].append(Finding(**row | {"message": None}).as_gate_finding())
     context, turns = logs.Context(), []
     for index, row in enumerate(owner.record.rows[raw_format.MESSAGES]):
         if same := here[row["digest"], row["sent_at"]]:

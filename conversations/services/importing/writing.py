@@ -10,7 +10,9 @@ from typing import TypeVar
 from django.db import connection, transaction
 from django.utils import timezone
 
-from conversations.models import Exchange, Message, Role, Thread, Transcript
+from conversations.models import Curation, Exchange, Message, Role, Thread, Transcript
+from conversations.services.changes import Step, change
+from conversations.services.importing.removed import Removed
 from conversations.services.inserting import insert
 from conversations.services.replies import Draft, inspect, store_turns
 
@@ -19,6 +21,8 @@ ROWS_WHEN_QUIET = 400
 ROWS_WHEN_BUSY = 25
 REST_WHEN_BUSY = 3
 BUSY_FOR = timedelta(seconds=10)
+
+ACTOR = "import"
 
 Row = TypeVar("Row")
 
@@ -43,6 +47,7 @@ class Summary:
     messages: int = 0
     replies: int = 0
     tripped: int = 0
+    quarantined: int = 0
 
     def count(self, addition: Addition | None) -> None:
         if not addition or not addition.drafts:
@@ -54,8 +59,8 @@ class Summary:
 
 
 class Writer:
-    def __init__(self, summary: Summary, on_stored: Callable[[int], None]) -> None:
-        self._summary, self._on_stored = summary, on_stored
+    def __init__(self, summary: Summary, removed: Removed, on_stored: Callable[[int], None]) -> None:
+        self._summary, self._removed, self._on_stored = summary, removed, on_stored
         self._busy = _has_live_traffic()
 
     def write(self, additions: Sequence[Addition]) -> None:
@@ -104,8 +109,17 @@ class Writer:
     def _rows(self) -> int:
         return ROWS_WHEN_BUSY if self._busy else ROWS_WHEN_QUIET
 
+    @contextmanager
+    def _storing_with_curation(self, drafts: Sequence[Draft]) -> Iterator[None]:
+        copies = self._removed.curated_elsewhere(drafts)
+        with self.storing(drafts) as messages:
+            step = Step(Curation.Action.QUARANTINE, ACTOR)
+            change(step, [(messages[index], {"quarantined": True}) for index in copies])
+            yield
+        self._summary.quarantined += len(copies)
+
     def _write_together(self, additions: Sequence[Addition]) -> None:
-        with self.storing([draft for addition in additions for draft in addition.drafts]):
+        with self._storing_with_curation([draft for addition in additions for draft in addition.drafts]):
             _record(additions)
 
     def _write_long(self, addition: Addition) -> None:
@@ -115,7 +129,7 @@ class Writer:
             # Should this load die halfway, the next compares the whole thread with the log.
             Transcript.objects.filter(pk=addition.transcript.pk).update(last_position=0)
         for part in self.parts(addition.drafts):
-            with self.storing(part):
+            with self._storing_with_curation(part):
                 if part[-1] is addition.drafts[-1]:
                     Thread.objects.filter(pk=thread.pk).update(loading=False)
                     _record([addition])

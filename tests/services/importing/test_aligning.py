@@ -31,7 +31,7 @@ def test_live_turns_are_recognised_as_the_channel_formatted_them(bot, thread):
     assert history(bot) == [["Hi", "Hello", "When?", "**Soon**, I think.", "Thanks"]]
 
 
-@pytest.mark.parametrize("delivered", [SICK, GOOD, SICK[:1500]])
+@pytest.mark.parametrize("delivered", [SICK, GOOD, SICK[:1500], SICK[700:]], ids=["raw", "healed", "start", "end"])
 def test_a_quarantined_reply_does_not_return_in_any_form(bot, thread, delivered):
     say(thread, "When?")
     curate(reply(thread, SICK), "quarantine", actor="owner")

@@ -122,6 +122,15 @@ def test_a_runaway_in_chunks_is_one_reply(bot):
     assert reply.raw.count("Brighton.") == 7 * 150
 
 
+def test_a_curated_reply_that_comes_again_in_another_thread_is_quarantined(bot):
+    story = f"{GOOD} The east wing is closed for repairs until spring, so start with the maps on the second floor."
+    load(bot, chats(["Hi", story, "More", "One swipe"]))
+    curate(bot.messages.get(content=story), "quarantine", actor="owner")
+    load(bot, chats(["Hi", story, "More", "Another swipe"]))
+    load(bot, chats(["Someone else", story]))
+    assert history(bot)[1:] == [["Hi", "More", "Another swipe"], ["Someone else", story]]
+
+
 def test_nul_and_half_an_emoji_are_stored(bot):
     log = openai_chat("a\0", "b\ud83d", id="\0\ud83d")
     log["messages"][1]["tool_calls"] = [{"id": "\0", "function": {"name": "\ud83d", "arguments": "\0"}}]

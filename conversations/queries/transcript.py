@@ -54,5 +54,5 @@ def _turns(thread: Thread) -> QuerySet[Message]:
 
 
 def _page(turns: list[Message], has_earlier: bool, next_turn: Message | None) -> Page:
-    prefetch_related_objects(turns, "findings")
+    prefetch_related_objects(turns, "findings", "inbound__chunks", "answered_inbound__chunks")
     return Page(turns, has_earlier, next_turn)

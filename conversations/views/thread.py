@@ -44,11 +44,12 @@ def number_in(values: QueryDict, name: str) -> int | None:
     return _number(values.get(name, ""))
 
 
-def report_skipped(request: HttpRequest, step: Step) -> None:
+def _report_skipped(request: HttpRequest, step: Step) -> None:
     if step.skipped:
         turns = f"{step.skipped:,} turn{pluralize(step.skipped)}"
         messages.warning(
-            request, f"Left {turns} as {pluralize(step.skipped, 'it is,they are')}: a newer change stands."
+            request,
+            f"Left {turns} as {pluralize(step.skipped, 'it is,they are')}: a newer change or another answer stands.",
         )
 
 
@@ -115,7 +116,7 @@ def _decide(request: HttpRequest, thread: Thread) -> HttpResponse:
             # Whatever went wrong, what the owner typed is not lost.
             return _render(request, thread, draft=request.POST.get("text"))
     else:
-        report_skipped(request, step)
+        _report_skipped(request, step)
         query.pop("do", None)
         if step.changed:
             query["done"] = str(step.id)

@@ -1,21 +1,18 @@
 """The list of threads, and what is done to a thread as a whole."""
 
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from conversations.models import Bot
 from conversations.queries.export import export_thread
 from conversations.queries.search import Phrase
 from conversations.queries.threads import PAGE, Cursor, Filters, thread_slice
-from conversations.services import curation, erasure
-from conversations.views.thread import actor_of, go_to_trip, number_in, report_skipped, thread_page, visible_thread
-from guardian.refusals import Refusal
+from conversations.services import erasure
+from conversations.views.thread import go_to_trip, number_in, thread_page, visible_thread
 
 
 def thread_list(request: HttpRequest) -> HttpResponse:
@@ -61,23 +58,10 @@ def erase(request: HttpRequest, thread_id: int) -> HttpResponse:
     return redirect("threads")
 
 
-@require_POST
-def undo(request: HttpRequest, step_id: UUID) -> HttpResponse:
-    """Undo a step in every thread that it touched, and go back to the page that offered it."""
-    try:
-        report_skipped(request, curation.undo(step_id, actor=actor_of(request)))
-        messages.success(request, "Undone.")
-    except Refusal as refusal:
-        messages.warning(request, refusal.message)
-    back = request.POST.get("next", "")
-    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "threads")
-
-
 urlpatterns = [
     path("threads/", thread_list, name="threads"),
     path("threads/<int:thread_id>/", thread_page, name="thread"),
     path("threads/<int:thread_id>/trip/", go_to_trip, name="thread-trip"),
     path("threads/<int:thread_id>/export/", export, name="thread-export"),
     path("threads/<int:thread_id>/erase/", erase, name="thread-erase"),
-    path("undo/<uuid:step_id>/", undo, name="undo"),
 ]

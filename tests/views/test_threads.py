@@ -102,13 +102,11 @@ def test_a_selection_reaches_no_other_thread(owner_client, thread, bot):
     assert list(Message.objects.filter(quarantined=True)) == [mine]
 
 
-def test_a_step_over_two_threads_is_undone_here_by_the_thread_and_everywhere_by_its_link(owner_client, thread, bot):
+def test_a_step_over_two_threads_is_undone_in_this_thread_only(owner_client, thread, bot):
     mine, other = say(thread, "Mine"), say(Thread.objects.create(bot=bot, key="other", source=Source.REST), "Other")
     step = curate_many([mine.pk, other.pk], "quarantine", actor="owner")
     decide(owner_client, mine, action="undo", step=step.id)
     assert list(Message.objects.filter(quarantined=True)) == [other]
-    assert owner_client.post(f"/undo/{step.id}/", {"next": "//example.com/"}).url == "/threads/"
-    assert not Message.objects.filter(quarantined=True).exists()
 
 
 def test_the_audit_trail_pages_through_every_step(owner_client, thread, monkeypatch):

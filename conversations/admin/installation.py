@@ -26,7 +26,7 @@ class InstallationAdmin(TuningAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "time_zone":
             zones = [(name, name.replace("_", " ")) for name in sorted(zoneinfo.available_timezones())]
-            kwargs["widget"] = forms.Select(choices=[("", "Not set (UTC)"), *zones])
+            kwargs["widget"] = forms.Select(choices=[("", "Not set (pages follow your browser; caps use UTC)"), *zones])
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -1,7 +1,10 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Bot, JudgeCall, Judgement, Message, Reservation, Review, Spend
@@ -103,6 +106,22 @@ def test_the_daily_cap_stops_sampling_but_not_the_owner(bot, thread, model):
     assert len(model.requests) == 2
     assert "daily cap of 2" in Judgement.objects.get(state="skipped", message=last).error
     assert judge_now(last).state == "passed"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_workers_judge_a_reply_once_and_keep_to_the_cap(bot, thread, model):
+    def as_a_worker(reply_id):
+        with closing(connection):
+            judging.judge_reply(reply_id)
+
+    configure(bot, judge_daily_cap=3)
+    ids = [live_reply(thread, GOOD).pk for _ in range(6)]
+    screen_all()
+
+    with ThreadPoolExecutor(12) as workers:
+        list(workers.map(as_a_worker, sorted(ids * 2)))
+
+    assert (len(model.requests), Judgement.objects.filter(state="passed", tries=1).count()) == (3, 3)
 
 
 @pytest.mark.parametrize(("setting", "cause"), [({"daily_token_cap": 100}, "token cap"), ({"paused": True}, "paused")])

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.chat import GOOD
 from tests.model_server import Reply
 from tests.processes import Site, wait_until
 
@@ -72,3 +73,34 @@ def test_the_sweep_picks_up_a_backtest_whose_nudge_was_lost(site):
     site.worker()
 
     assert wait_until(lambda: site.sql("SELECT covered FROM conversations_backtest WHERE finished")) == [(1,)]
+
+
+def test_a_reply_is_screened_and_judged_after_the_send_and_a_promoted_rule_then_cuts(site, model):
+    model.default = lambda body: FAILED if body["model"] == "arbiter" else GOOD
+    judge = {"judge_model": "arbiter", "judge_rubric": "Flattery: Gushes.", "judge_sample_rate": 1}
+    key = site.bot(upstream_url=model.url, model="chatty", **judge)
+    site.serve()
+
+    def answer():
+        site.request("POST", "/api/v1/threads/t/messages", key=key, json={"text": "When does it open?"})
+        return site.request("POST", "/api/v1/threads/t/respond", key=key, json={}).json()
+
+    assert [answer()["outcome"], answer()["outcome"]] == ["clean", "clean"]
+    wait_until(lambda: count(site, "judgement", "state = 'failed'") == 2)
+    repeated = site.request("GET", "/api/v1/threads/t/messages", key=key).json()["items"][-1]
+    assert {finding["rule"] for finding in repeated["findings"]} == {"self_repeat", "judge"}
+    assert repeated["judgement"]["verdicts"][0]["reason"] == "It gushes."
+
+    site.log_in().post(f"{site.url}/admin/conversations/installation/1/rules/", {"promote": "self_repeat"})
+
+    assert wait_until(lambda: answer()["outcome"] == "fallback", seconds=10)
+
+
+def test_the_sweep_finishes_deleting_a_bot(site):
+    site.bot()
+    site.python(f"{LIVE_REPLY}\nRemoval.objects.create(bot=Bot.objects.get())")
+
+    site.worker()
+    wait_until(lambda: not count(site, "removal"))
+
+    assert count(site, "bot") == count(site, "message") == 0

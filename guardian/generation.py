@@ -35,7 +35,8 @@ class Generation:
         self._shown: list[str] = []
 
     def feed(self, deltas: Iterable[Json]) -> None:
-        texts, thoughts, arguments = [], [], []
+        texts, thoughts = [], []
+        arguments: list[str] = []
         for delta in deltas:
             if text := delta.get("content"):
                 texts.append(text)

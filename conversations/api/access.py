@@ -6,6 +6,7 @@ import time
 from django.http import HttpRequest
 
 from conversations.models import Bot
+from conversations.queries.rows import one
 from conversations.services.bots import key_digest
 from conversations.services.executor import in_database
 from guardian.refusals import Refusal
@@ -39,7 +40,7 @@ async def caller(request: HttpRequest) -> Bot:
 
 
 def _bot_with(key: str) -> Bot | None:
-    return next(iter(Bot.objects.filter(key_digest=key_digest(key)).order_by()), None)
+    return one(Bot, key_digest=key_digest(key))
 
 
 def _count_call(bot: Bot) -> None:

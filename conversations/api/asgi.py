@@ -1,6 +1,6 @@
 """The API's own ASGI application. Bots need none of the dashboard's middleware, which would add to every reply."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any
 
@@ -20,8 +20,8 @@ DOCS_PATHS = ("/api/v1/docs", "/api/v1/openapi.json")
 # Above the 50 MB that OpenAI takes with images.
 MAX_BODY_BYTES = 64 * 2**20
 
-Receive = Callable[[], Awaitable[Mapping[str, Any]]]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+Receive = Callable[[], Awaitable[Any]]
+Send = Callable[[Any], Awaitable[None]]
 
 
 class ApiRequest(ASGIRequest):
@@ -35,8 +35,8 @@ class ApiHandler(ASGIHandler):
     request_class = ApiRequest
 
     def load_middleware(self, is_async: bool = False) -> None:
-        self._view_middleware, self._template_response_middleware, self._exception_middleware = [], [], []
-        self._middleware_chain = convert_exception_to_response(self._get_response_async)
+        self._view_middleware = self._template_response_middleware = self._exception_middleware = ()
+        self._middleware_chain = convert_exception_to_response(self._get_response_async)  # type: ignore[attr-defined]
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         response = await super().get_response_async(request)
@@ -47,7 +47,7 @@ class ApiHandler(ASGIHandler):
             return refusal
         return response
 
-    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
         """Unlike Django's, this starts no thread for each request: database work has its own executor."""
         headers = dict(scope["headers"])
         try:
@@ -67,7 +67,7 @@ def _check_size(size: int) -> None:
 def _limited(receive: Receive) -> Receive:
     size = 0
 
-    async def counted() -> Mapping[str, Any]:
+    async def counted() -> Any:
         nonlocal size
         event = await receive()
         size += len(event.get("body", b""))

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
 from urllib.parse import unquote
 
 from django.contrib.auth.decorators import login_not_required
@@ -35,7 +36,7 @@ UNGATED_TEXT = ("responses", "completions")
 View = Callable[..., Awaitable[HttpResponseBase]]
 
 
-def endpoint(*methods: str) -> Callable[[View], View]:
+def endpoint(*methods: str) -> Callable[[View], Callable[..., Any]]:
     """A view that a bot calls with its key. It gets the bot as its second argument."""
 
     def decorate(view: View) -> View:
@@ -147,7 +148,7 @@ async def other(request: HttpRequest, bot: Bot, path: str) -> HttpResponseBase:
         raise Refusal(404, "not_served", message)
     if bot.observing and request.method == "POST":
         require_upstream(bot)
-        return await _unobserved(bot, path(request))
+        return await _unobserved(bot, path, request.body)
     raise Refusal(400, "not_gateable", f"Guardian cannot gate /v1/{path}. Use /v1/chat/completions instead.")
 
 

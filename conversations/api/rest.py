@@ -11,6 +11,7 @@ from ninja import Body, Router
 from conversations.models import Bot, Message, Source, Thread
 from conversations.queries.installation import thresholds_for
 from conversations.queries.judging import judgement_json
+from conversations.queries.rows import one
 from conversations.queries.window import window_of
 from conversations.services import curation, responding
 from conversations.services.backfill import Missed, backfill
@@ -155,9 +156,10 @@ def _key(key: str) -> str:
 
 
 def _thread(request: HttpRequest, key: str) -> Thread:
-    thread = next(iter(_bot(request).threads.filter(key=_key(key), loading=False)), None)
+    thread = one(Thread, bot_id=_bot(request).pk, key=_key(key), loading=False)
     if thread is None:
         raise Refusal(404, "unknown_thread", "This bot has no thread with this key. The first write creates one.")
+    thread.bot = _bot(request)
     return thread
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path, re_path
+from django.urls import URLPattern, path, re_path
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
@@ -68,7 +68,7 @@ def misshapen(request: HttpRequest, error: ValidationError) -> HttpResponse:
 _patterns, _app, _namespace = api.urls
 for _pattern in _patterns:
     # The description of the API is for the owner, who logs in. Everything else takes a bot's key.
-    if not _pattern.name.startswith(("openapi", "api-root")):
+    if isinstance(_pattern, URLPattern) and _pattern.name not in ("openapi-json", "openapi-view", "api-root"):
         login_not_required(_pattern.callback)
 
 urlpatterns = [

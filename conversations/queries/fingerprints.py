@@ -70,7 +70,8 @@ def origins(thread: Thread, texts: Sequence[str]) -> list[Origin | None]:
 
 def _look_up(bot: Bot, digests: Collection[int], **filters: int) -> dict[int, set[tuple[int, int | None]]]:
     """The scopes and messages behind each digest that is known."""
-    found, wanted = defaultdict(set), list(digests)
+    found: dict[int, set[tuple[int, int | None]]] = defaultdict(set)
+    wanted = list(digests)
     for start in range(0, len(wanted), DIGESTS_PER_QUERY):
         rows = bot.fingerprints.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY], **filters)
         for digest, scope, message_id in rows.values_list("digest", "scope", "message_id"):

@@ -34,11 +34,11 @@ class Window:
 
 
 def window_of(thread: Thread, *, halved: bool = False, answering: Message | None = None) -> Window:
-    """What the model sees next. With `answering`, user turns that came after that one are left for later."""
+    """What the model sees next. With `answering`, it ends before the next user turn."""
     bot = thread.bot
     usable = _usable(thread)
-    if answering:
-        usable = usable.exclude(role=Role.USER, position__gt=answering.position)
+    if answering and (end := next_user_position(thread, answering)):
+        usable = usable.filter(position__lt=end)
     newest = list(usable.exclude(role=Role.SYSTEM).order_by("-position").values(*COLUMNS)[: bot.window_turns])
     if len(newest) == bot.window_turns:
         newest = _from_a_user_turn(newest, usable)
@@ -47,6 +47,11 @@ def window_of(thread: Thread, *, halved: bool = False, answering: Message | None
     # Fit first, while each message is still a turn of its own: joined ones could not be cut apart.
     fitting = limit(turns, max_turns=bot.window_turns, max_chars=bot.window_chars)
     return Window(_system_turns(thread) + window.mend(fitting, everywhere=True))
+
+
+def next_user_position(thread: Thread, turn: Message) -> int | None:
+    later = thread.messages.filter(role=Role.USER, position__gt=turn.position)
+    return later.order_by("position").values_list("position", flat=True).first()
 
 
 def _usable(thread: Thread) -> QuerySet[Message]:

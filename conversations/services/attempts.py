@@ -12,6 +12,7 @@ from conversations.models import Attempt, Bot, Exchange, Message
 from conversations.queries.installation import thresholds_for
 from conversations.services import budgets
 from conversations.services.decisions import Decision, decide
+from conversations.services.inserting import insert
 from conversations.services.replies import Draft, store_turn
 from conversations.services.threads import try_lock_thread
 from guardian import gate, ladder
@@ -112,8 +113,8 @@ def _admit(plan: Plan) -> Begun:
     cap = own_cap(plan.parameters) or (None if bot.observing else bot.max_output_tokens)
     allowance = budgets.admit(attempt, body=plan.body, max_tokens=cap, run_key=plan.run_key)
     if plan.exchange.pk is None:
-        plan.exchange.save()
-    attempt.save()
+        insert([plan.exchange])
+    insert([attempt])
     return Begun(plan, attempt, allowance, thresholds_for(bot))
 
 

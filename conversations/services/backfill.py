@@ -95,7 +95,8 @@ def _skip_machine_text(thread: Thread, entries: list[_Entry]) -> None:
     long = [entry for entry in entries if entry.is_new and len(letters(entry.turn.text)) >= ECHO_LETTERS]
     origins = fingerprints.origins(thread, [entry.turn.text for entry in long])
     # A curated user turn has fingerprints too, and is matched below like any other.
-    users = Message.objects.filter(pk__in=[origin.message_id for origin in origins if origin], role=Role.USER)
+    ids = [origin.message_id for origin in origins if origin and origin.message_id]
+    users = Message.objects.filter(pk__in=ids, role=Role.USER)
     user_ids = set(users.values_list("pk", flat=True))
     for entry, origin in zip(long, origins, strict=True):
         entry.is_new = origin is None or origin.message_id in user_ids

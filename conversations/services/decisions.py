@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conversations.models import Alert, Exchange, Message, Outcome, Role, Source, Thread
+from conversations.queries.window import next_user_position
 from conversations.services.alerts import record_alert
 from conversations.services.placing import room_before
 from conversations.services.replies import Draft, inspect, store_turn
@@ -84,10 +85,7 @@ def decide(exchange: Exchange, draft: Draft, rung: Rung, *, is_second: bool) -> 
 
 def _position_of_answer(exchange: Exchange) -> int:
     """An answer stands before any user turn that came in while it was being written."""
-    if exchange.user_turn is None:
-        return 0
-    later = exchange.thread.messages.filter(role=Role.USER, position__gt=exchange.user_turn.position)
-    position = later.order_by("position").values_list("position", flat=True).first()
+    position = exchange.user_turn and next_user_position(exchange.thread, exchange.user_turn)
     return room_before(exchange.thread, position, 1)[0] if position else 0
 
 

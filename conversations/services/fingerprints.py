@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from conversations.models import Fingerprint, Message, Role, Thread
 from conversations.queries.fingerprints import external_id_digest, scope_of
+from conversations.services.inserting import insert
 from guardian import fingerprints
 
 Kind = Fingerprint.Kind
@@ -29,7 +30,7 @@ def remember(message: Message, *texts: str) -> None:
     """Call this when a stored message changes, with its texts from before and after: a client may hold any of them."""
     known = set(message.fingerprints.values_list("kind", "digest"))
     found = of_texts(message.thread, message, texts)
-    Fingerprint.objects.bulk_create(new for new in found if (new.kind, new.digest) not in known)
+    insert([new for new in found if (new.kind, new.digest) not in known])
 
 
 def remember_erased(thread: Thread, messages: Iterable[Message], *, passages: bool = True) -> None:
@@ -46,4 +47,4 @@ def remember_erased(thread: Thread, messages: Iterable[Message], *, passages: bo
         )
         if passages and message.role == Role.ASSISTANT:
             rows += of_texts(thread, None, [message.raw_text, message.content])
-    Fingerprint.objects.bulk_create(rows)
+    insert(rows)

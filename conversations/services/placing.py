@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import F
 
 from conversations.models import Message, Role, Thread
+from conversations.services.inserting import insert
 
 
 def place(messages: Sequence[Message]) -> None:
@@ -16,7 +17,7 @@ def place(messages: Sequence[Message]) -> None:
     by_thread: dict[int, list[Message]] = defaultdict(list)
     for message in messages:
         by_thread[id(message.thread)].append(message)
-    new_threads = []
+    new_threads: list[Thread] = []
     for turns in by_thread.values():
         thread = turns[0].thread
         appended = [message for message in turns if not message.position]
@@ -28,7 +29,7 @@ def place(messages: Sequence[Message]) -> None:
             growth.add_to(thread)
         for from_end, message in enumerate(reversed(appended)):
             message.position = thread.last_position - from_end * Message.POSITION_GAP
-    Thread.objects.bulk_create(new_threads)
+    insert(new_threads)
 
 
 def room_before(thread: Thread, position: int, count: int) -> range:

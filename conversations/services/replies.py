@@ -8,9 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.models import Finding, Fingerprint, Message, Outcome, Role, Thread
+from conversations.models import Finding, Message, Outcome, Role, Thread
 from conversations.queries.installation import thresholds_for
 from conversations.services import fingerprints
+from conversations.services.inserting import insert
 from conversations.services.nudges import nudge
 from conversations.services.placing import place
 from conversations.services.tallies import tally
@@ -90,9 +91,9 @@ def store_turns(drafts: Sequence[Draft]) -> list[Message]:
     ]
     with transaction.atomic(savepoint=False):
         place(messages)
-        Message.objects.bulk_create(messages)
-        Finding.objects.bulk_create(findings)
-        Fingerprint.objects.bulk_create(removed)
+        insert(messages)
+        insert(findings)
+        insert(removed)
         tally(
             (message, [found.rule for found in verdict.findings if found.enforced]) for message, _, verdict in replies
         )

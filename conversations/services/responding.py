@@ -5,11 +5,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from conversations.models import Attempt, Bot, Exchange, Message, Role, Source, Thread
-from conversations.queries.window import window_of
+from conversations.queries.window import next_user_position, window_of
 from conversations.services import attempts, budgets
 from conversations.services.attempts import Plan
 from conversations.services.decisions import Decision, decide, reply_draft
 from conversations.services.driver import Busy, Driver, detached
+from conversations.services.inserting import insert
 from conversations.services.replies import inspect
 from conversations.services.threads import lock_thread, open_thread
 from conversations.services.turns import already_stored, with_external_id
@@ -68,7 +69,7 @@ def post_reply(
         attempt.started_at,
     )
     budgets.record(attempt, usage)
-    attempt.save()
+    insert([attempt])
     return decision
 
 
@@ -140,8 +141,8 @@ def _newest_question(thread: Thread, user_turn: Message | None = None) -> Messag
     if user_turn is None:
         return questions.order_by("-position").first()
     later = questions.filter(position__gt=user_turn.position).order_by("position")
-    if next_user := later.filter(role=Role.USER).first():
-        later = later.filter(position__lt=next_user.position)
+    if end := next_user_position(thread, user_turn):
+        later = later.filter(position__lt=end)
     return later.last() or user_turn
 
 

@@ -1,10 +1,21 @@
+from django.db import IntegrityError, transaction
+
 from conversations.models import Bot, Source, Thread
+from conversations.queries.rows import one
+from conversations.services.inserting import insert
 
 
 def open_thread(bot: Bot, key: str, source: Source, *, user_digest: int | None = None) -> Thread:
     """Find or create a thread, and lock it until the transaction ends. Writers to one thread take turns."""
-    defaults = {"source": source, "user_digest": user_digest}
-    thread, _ = Thread.objects.select_for_update().get_or_create(bot=bot, key=key, defaults=defaults)
+    thread = one(Thread, locked=True, bot_id=bot.pk, key=key)
+    if thread is None:
+        thread = Thread(bot=bot, key=key, source=source, user_digest=user_digest)
+        try:
+            with transaction.atomic():
+                insert([thread])
+        except IntegrityError:
+            # Another request has just created it.
+            thread = Thread.objects.select_for_update().get(bot=bot, key=key)
     thread.bot = bot
     return thread
 
@@ -16,4 +27,4 @@ def lock_thread(thread: Thread) -> None:
 
 
 def try_lock_thread(thread: Thread) -> bool:
-    return Thread.objects.select_for_update().filter(pk=thread.pk).exists()
+    return one(Thread, locked=True, id=thread.pk) is not None

@@ -274,8 +274,10 @@ def test_observe_mode_changes_neither_request_nor_reply(ask, model, configure):
     assert Message.objects.values_list("outcome", "observed").get(tripped=True) == ("healed", True)
 
 
-def test_observe_mode_passes_on_what_it_cannot_gate(chat, model, configure):
+def test_observe_mode_passes_on_what_it_cannot_gate(chat, sdk, model, configure):
     configure(mode="observe")
+    model.will(Answer(200, {"id": "resp_1"}))
+    assert sdk.responses.create(model="scripted", input="When?").id == "resp_1"
     assert chat("When?", n=2).choices[0].message.content == model.default
 
 

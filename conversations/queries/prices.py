@@ -24,12 +24,6 @@ def pricing(url: str, model: str) -> Pricing | None:
     return _listed(model, url) or _entered(_period()).get(model.lower()) or _listed(model, None)
 
 
-def usual_pricing(bot_id: int, model: str) -> Pricing | None:
-    """What an unlisted model has lately cost per token, if its provider reports costs. Good for reserving only."""
-    rate = _usual_rates(_period()).get((bot_id, model))
-    return (lambda usage: rate * (usage.input_tokens + usage.output_tokens)) if rate else None
-
-
 def load_price_list() -> None:
     """Spend the half second that the list takes to import now, instead of within the first call."""
     _listed("gpt-4o", None)
@@ -38,11 +32,6 @@ def load_price_list() -> None:
 @receiver([post_save, post_delete], sender=Price)
 def forget_prices(**_: object) -> None:
     _entered.cache_clear()
-    forget_usual_rates()
-
-
-def forget_usual_rates() -> None:
-    _usual_rates.cache_clear()
 
 
 def _period() -> int:
@@ -76,12 +65,3 @@ def _entered(period: int) -> dict[str, Pricing]:
 
 def _at(price: Price, usage: Usage) -> Decimal:
     return (price.input * usage.input_tokens + price.output * usage.output_tokens) / MILLION
-
-
-@functools.lru_cache(maxsize=1)
-def _usual_rates(period: int) -> dict[tuple[int | None, str], Decimal]:
-    recent = Spend.objects.filter(day__gte=timezone.now().date() - timedelta(days=7), nanodollars__gt=0)
-    return {
-        (spend.bot_id, spend.model): dollars(spend.nanodollars) / max(spend.tokens - spend.unpriced_tokens, 1)
-        for spend in recent.order_by("day")
-    }

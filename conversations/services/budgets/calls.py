@@ -43,7 +43,7 @@ class Quote:
     def __post_init__(self) -> None:
         self.max_tokens = min(self.max_tokens, MAX_TOKENS)
         self.input_tokens = self.call.input_guess + (self.run.input_surplus if self.run else 0)
-        price = prices.pricing(self.call.url, self.call.model) or prices.usual_pricing(self.bot.pk, self.call.model)
+        price = prices.pricing(self.call.url, self.call.model) or ledger.usual_pricing(self.bot.pk, self.call.model)
         if price:
             self.input_cost = price(Usage(self.input_tokens, 0))
             self.token_cost = price(Usage(self.input_tokens, 1)) - self.input_cost
@@ -133,9 +133,6 @@ def meter(metered: Metered, usage: Usage, call: Call, answered_as: str = "") -> 
     metered.input_tokens, metered.output_tokens, cost = usage.input_tokens, usage.output_tokens, usage.cost
     if cost is None and (price := prices.pricing(call.url, call.model) or prices.pricing(call.url, answered_as)):
         cost = price(usage)
-    if cost and metered.cost is None:
-        # The first sign of what this model costs, which the very next reservation should know.
-        prices.forget_usual_rates()
     metered.cost = None if cost is None else _rounded(cost)
 
 

@@ -1,14 +1,15 @@
 """Reservations and spend. Every model call runs these statements, so they skip the ORM's costly query building."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Installation, Metered, Reservation, Spend
+from conversations.queries.prices import Pricing
 from conversations.queries.spend import today
-from guardian.runs.money import nanodollars
+from guardian.runs.money import dollars, nanodollars
 
 SPEND, HELD = Spend._meta.db_table, Reservation._meta.db_table
 
@@ -24,6 +25,10 @@ BALANCE = f"""
             SUM(nanodollars), SUM(tokens) FILTER (WHERE run_id = %(run)s)
         FROM {HELD} WHERE expires_at > %(now)s
     ) AS held
+"""
+LAST_PRICED = f"""
+    SELECT nanodollars, tokens - unpriced_tokens FROM {SPEND}
+    WHERE bot_id = %s AND model = %s AND day >= %s AND nanodollars > 0 ORDER BY day DESC LIMIT 1
 """
 HOLD = f"""
     INSERT INTO {HELD} (bot_id, run_id, model, url, input_guess, tokens, nanodollars, expires_at)
@@ -69,6 +74,15 @@ def balance(bot_id: int, run_id: int | None) -> Balance:
     day = connection.ops.adapt_datefield_value(today())
     totals = execute(BALANCE, {"bot": bot_id, "run": run_id, "day": day, "now": moment(timezone.now())})
     return Balance(*(int(total or 0) for total in totals))
+
+
+def usual_pricing(bot_id: int, model: str) -> Pricing | None:
+    """What an unlisted model has lately cost per token, if its provider reports costs. Good for reserving only."""
+    since = connection.ops.adapt_datefield_value(today() - timedelta(days=30))
+    if row := execute(LAST_PRICED, (bot_id, model, since)):
+        rate = dollars(row[0]) / row[1]
+        return lambda usage: rate * (usage.input_tokens + usage.output_tokens)
+    return None
 
 
 def hold(bot_id: int, run_id: int | None, call: Call, metered: Metered, until: datetime) -> None:

@@ -27,21 +27,38 @@ def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime
         return run
     text, since = split_at_prompt(messages)
     prompt, results = digest(bot.digest_key, text), count_results(since)
+
+    def carries_on(run: Run) -> bool:
+        if run.prompt_digest != prompt:
+            return False
+        # A script does not get out of a stop by waiting.
+        if results or (run.halted and run.scripted):
+            return True
+        # The same conversation once more asks for another reply, and adds no turn.
+        if not run.scripted and previous_request(messages) and run.request_digest == request_digest(bot, messages):
+            return False
+        return run.replied_at is not None and now - run.replied_at <= SCRIPTED_WITHIN
+
     if key:
         run, _ = runs.get_or_create(bot=bot, key=storable(key[: Run.KEY_CHARS]))
         if not run.steps:
             run.started_at = now
-    elif run := next((run for run in _candidates(thread, messages) if _carries_on(run, prompt, results, now)), None):
+    elif run := next(filter(carries_on, _candidates(thread, messages)), None):
         run.scripted |= not results and run.results_due
     else:
         # A loop that Guardian meets midway is as far along as its history shows.
         run = Run(bot=bot, thread=thread, steps=results, trail=_digests(bot, tool_rounds(since, _trail_length(bot))))
+    _extend_trail(run, bot, messages, prompt)
+    return run
+
+
+def _extend_trail(run: Run, bot: Bot, messages: Sequence[Turn], prompt: int) -> None:
+    """Each reply adds its tool calls once, however often the next request is retried. A new question starts afresh."""
     if run.prompt_digest not in (None, prompt) and not tool_rounds(messages, 1):
         run.trail = []
     if run.results_due:
         run.trail = [*run.trail, *_digests(bot, tool_rounds(messages, 1))][-_trail_length(bot) :]
     run.prompt_digest, run.results_due = prompt, False
-    return run
 
 
 def request_digest(bot: Bot, messages: Sequence[Turn]) -> int:
@@ -52,9 +69,10 @@ def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
     run.stopped_by, run.stopped_at, run.stopped_after = stop.value, timezone.now(), run.steps
     run.observed, run.listed = observed, True
     run.save()
-    if stop != Stop.OWNER:
-        summary = f"{'A run would have been' if observed else 'A run was'} stopped. {why_stopped(run)}"
-        record_alert(Alert.Kind.RUN_STOPPED, bot=run.bot, run=run, summary=summary, once=f"run_stopped:{run.pk}")
+    if stop != Stop.OWNER and not observed:
+        record_alert(
+            Alert.Kind.RUN_STOPPED, bot=run.bot, run=run, summary=why_stopped(run), once=f"run_stopped:{run.pk}"
+        )
 
 
 def _candidates(thread: Thread, messages: Sequence[Turn]) -> Iterator[Run]:
@@ -69,15 +87,6 @@ def _newest(column: str, value: int) -> list[Run]:
     lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
     newest = f"SELECT * FROM {Run._meta.db_table} WHERE {column} = %s ORDER BY id DESC LIMIT 1 {lock}"
     return list(Run.objects.raw(newest, [value]))
-
-
-def _carries_on(run: Run, prompt: int, results: int, now: datetime) -> bool:
-    if run.prompt_digest != prompt:
-        return False
-    # A script does not get out of a stop by waiting.
-    if results or (run.halted and run.scripted):
-        return True
-    return run.replied_at is not None and now - run.replied_at <= SCRIPTED_WITHIN
 
 
 def _trail_length(bot: Bot) -> int:

@@ -91,6 +91,12 @@ def test_a_person_who_repeats_themselves_starts_a_new_run_each_time(bot, thread)
     assert step(thread, [GO_ON]).run.steps == 1
 
 
+def test_sampling_one_conversation_many_times_is_no_run(bot, thread):
+    configure(bot, max_steps=1)
+    conversation = [TASK, {"role": "assistant", "content": "From where?"}, {"role": "user", "content": "London."}]
+    assert [step(thread, conversation).run.steps for _ in range(3)] == [1, 1, 1]
+
+
 def test_a_named_run_is_timed_by_the_clock(bot, thread):
     configure(bot, run_timeout=60)
     step(thread, run="job")
@@ -171,7 +177,7 @@ def test_observe_mode_refuses_and_lowers_nothing_but_notes_the_stop(bot, thread)
     run = attempts[-1].run
     assert {attempt.allowance for attempt in attempts} == {(None, None)}
     assert (run.stopped_by, run.stopped_after, run.steps, run.halted) == ("max_steps", 2, 4, False)
-    assert "would have been" in Alert.objects.get().summary
+    assert not Alert.objects.exists()
 
 
 def test_leaving_observe_mode_enforces_a_noted_stop(bot, thread):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from conversations.queries.tuning import Settings
+from conversations.queries import tuning
 from guardian import gate
 from guardian.tuning import REMAINDER
 
@@ -34,9 +34,9 @@ class RuleForm(forms.Form):
 
     days = forms.TypedChoiceField(label="Backtest on", choices=PERIODS, coerce=int, required=False)
 
-    def __init__(self, rule: gate.Rule, inherited: gate.Thresholds, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, rule: gate.Rule, scope: tuning.Scope, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.rule = rule
+        self.rule, self.scope, inherited = rule, scope, tuning.inherited(scope)
         modes = REMAINDER_MODES if rule.name == REMAINDER else MODES
         self.fields["mode"] = forms.ChoiceField(
             label="Mode", choices=[("", f"Default ({inherited.mode(rule.name)})"), *modes.items()], required=False
@@ -45,7 +45,7 @@ class RuleForm(forms.Form):
             self.fields[parameter.name] = _field(parameter, inherited.value(rule.name, parameter.name))
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> tuning.Settings:
         return {name: value for name, value in self.cleaned_data.items() if name != "days" and value not in (None, "")}
 
     @property
@@ -57,7 +57,7 @@ class RuleForm(forms.Form):
     def clean(self) -> None:
         for name, value in self.settings.items():
             try:
-                gate.Thresholds({self.rule.name: {name: value}})
+                tuning.validate(self.scope, self.rule.name, {name: value})
             except ValueError as error:
                 self.add_error(name, str(error))
 

@@ -88,7 +88,7 @@ class TuningAdmin(SettingsAdmin):
         shown = backtest.settings if backtest else saved
         usual_days = WEEK if backtests.has_recent_replies(scope, WEEK) else None
         days = (backtest.days if backtest else usual_days) or 0
-        form = RuleForm(rule, tuning.inherited(scope), _posted(request, rule), initial={**shown, "days": days})
+        form = RuleForm(rule, scope, _posted(request, rule), initial={**shown, "days": days})
         if request.method == "POST" and (response := _act(request, scope, form)):
             return response
         return self.page(

@@ -46,6 +46,14 @@ def proposed_default(bot: Bot, rule: str, settings: Settings) -> gate.Thresholds
     return gate.Thresholds.layered(gate.PRESETS[bot.kind], _with(installation().rules, rule, settings), bot.rules)
 
 
+def validate(scope: Scope, rule: str, settings: Settings) -> None:
+    """Raise ValueError unless the settings hold for every bot that they reach, on top of what it has."""
+    effective(scope, rule, settings)
+    if not isinstance(scope, Bot):
+        for bot in Bot.objects.only("kind", "rules"):
+            proposed_default(bot, rule, settings)
+
+
 def history(scope: Scope, rule: str = "") -> QuerySet[RuleChange]:
     changes = RuleChange.objects.filter(bot=bot_of(scope)).order_by("-pk")
     return changes.filter(rule=rule) if rule else changes

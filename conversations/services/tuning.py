@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.db import transaction
 
 from conversations.models import Backtest, RuleChange
-from conversations.queries.tuning import Scope, Settings, bot_of
+from conversations.queries.tuning import Scope, Settings, bot_of, validate
 from guardian import gate
 
 
@@ -25,7 +25,7 @@ def _change(scope: Scope, rule: str, edit: Callable[[Settings], Settings], actor
     rules = type(scope)._default_manager.select_for_update(no_key=True).values_list("rules", flat=True).get(pk=scope.pk)
     before = rules.pop(rule, {})
     after = dict(edit(before))
-    gate.Thresholds({rule: after})
+    validate(scope, rule, after)
     if after == before:
         return False
     scope.rules = rules | {rule: after} if after else rules

@@ -88,6 +88,14 @@ def test_the_owners_markers_are_literal_text(owner_client, rules, bot, thread):
     assert [reply(thread, f"{GOOD} {ending}").tripped for ending in ("<b>.* and so on", "<b>bold, x")] == [True, False]
 
 
+def test_markers_for_all_bots_never_break_a_bot_that_has_its_own(owner_client, bot):
+    set_rule(bot, "leak_marker", {"markers": [f"own-{number}" for number in range(400)]}, actor="owner")
+
+    owner_client.post(f"{DEFAULTS}/leak_marker/", {"markers": "\n".join(map(hex, range(400))), "save": ""})
+
+    assert "own-0" in thresholds_for(bot).value("leak_marker", "markers")
+
+
 def test_one_step_promotes_a_rule_at_its_thresholds(owner_client, rules, bot):
     set_rule(bot, "emoji", {"max_count": 4}, actor="owner")
 

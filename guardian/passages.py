@@ -8,7 +8,7 @@ from guardian import gate
 
 # More marks than this explain nothing further.
 MOST_FINDINGS = 40
-KEPT_SHOWN = 900
+KEPT_SHOWN = 1200
 CUT_SHOWN = 280
 
 
@@ -49,14 +49,14 @@ class Passage:
         """The start of a long healthy stretch, which stays folded: its end is where things went wrong."""
         if not self.kept or self.note or len(self.text) < 2 * KEPT_SHOWN:
             return ""
-        return self.text[: _break_after(self.text, len(self.text) - KEPT_SHOWN)]
+        return self.text[: _break_after(self.text, len(self.text) - KEPT_SHOWN, within=KEPT_SHOWN // 2)]
 
     @property
     def rest(self) -> str:
         """The end of a long cut stretch, which stays folded: its start tells the story."""
         if self.kept or len(self.text) < 2 * CUT_SHOWN:
             return ""
-        return self.text[_break_after(self.text, CUT_SHOWN) :]
+        return self.text[_break_after(self.text, CUT_SHOWN, within=CUT_SHOWN // 2) :]
 
     @property
     def shown(self) -> str:
@@ -75,8 +75,10 @@ class Layout:
     def headline(self) -> str:
         """The names of what went wrong, with enforced rules first."""
         titles = list(dict.fromkeys(note.title for note in sorted(self.notes, key=lambda n: not n.finding.enforced)))
-        named = ", ".join([*titles[:1], *(title.lower() for title in titles[1:3])])
-        return f"{named} and {len(titles) - 3} more" if len(titles) > 3 else named or "No findings"
+        named = [*titles[:1], *(title.lower() for title in titles[1:])]
+        return (
+            f"{', '.join(named[:2])} and {len(named) - 2} more" if len(named) > 3 else ", ".join(named) or "No findings"
+        )
 
     @property
     def kept(self) -> list[Passage]:
@@ -121,9 +123,9 @@ def _fold(raw: str, covering: list[Note], start: int, end: int) -> gate.Fold | N
     return next(filter(None, (gate.fold(raw, found) for found in bulky)), None)
 
 
-def _break_after(text: str, index: int) -> int:
+def _break_after(text: str, index: int, within: int) -> int:
     """The next line or word boundary, if one is near."""
     for separator in "\n ":
-        if (found := text.find(separator, index, index + CUT_SHOWN - 1)) >= 0:
+        if (found := text.find(separator, index, index + within)) >= 0:
             return len(text) - len(text[found:].lstrip())
     return index

@@ -6,16 +6,18 @@ from datetime import timedelta
 from itertools import count
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from conversations.models import Alert, Attempt, Bot, Exchange, Installation, Message, Outcome, Role, Source, Thread
 from conversations.services.alerts import record_alert
 from conversations.services.bots import create_bot
-from conversations.services.erasure import delete_bot
+from conversations.services.erasure import delete_bot, discard_thread
 from conversations.services.replies import Draft, inspect, store_turns
 from guardian import samples
 from guardian.ladder import is_usable
 
+KEY_PREFIX = "sample-"
 CHARS_PER_TOKEN, TOKENS_PER_SECOND = 4, 70
 
 
@@ -48,8 +50,15 @@ def load_samples() -> bool:
 
 
 def remove_samples() -> None:
+    """A sample bot that the owner has since given real threads keeps those, and becomes an ordinary bot."""
     for bot in Bot.objects.filter(is_sample=True):
-        delete_bot(bot)
+        made_up = Q(key__startswith=KEY_PREFIX, title__startswith="Sample", source=Source.REST)
+        if bot.threads.exclude(made_up).exists():
+            for thread in bot.threads.filter(made_up):
+                discard_thread(thread)
+            Bot.objects.filter(pk=bot.pk).update(is_sample=False)
+        else:
+            delete_bot(bot)
 
 
 def _free_name(name: str) -> str:
@@ -58,7 +67,7 @@ def _free_name(name: str) -> str:
 
 
 def _play(chat: samples.Chat, bot: Bot, number: int) -> Iterator[Asked]:
-    thread = Thread(bot=bot, key=f"sample-{number}", title=chat.title, source=Source.REST)
+    thread = Thread(bot=bot, key=f"{KEY_PREFIX}{number}", title=chat.title, source=Source.REST)
     for turn in chat.turns:
         question = Draft(thread, Role.USER, turn.question, sent_at=turn.at)
         first = _answer(question, turn.first, seconds=4)

@@ -62,7 +62,8 @@ class Chat:
 
 def week_until(now: datetime) -> list[Chat]:
     random = Random(7)
-    chats = [_chat(bot, number, now, random) for bot in BOTS for number in range(bot.chats)]
+    speakers = [bot for bot in BOTS for _ in range(bot.chats)]
+    chats = [_chat(bot, number, now, random) for number, bot in enumerate(speakers)]
     return [*chats, *_incidents(now, random)]
 
 

@@ -74,6 +74,7 @@ def measure(client, address, headers):
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
+    client.get(address, headers=headers)
     times, cpu_started = [], time.process_time()
     for _ in range(ROUNDS):
         started = time.perf_counter()

@@ -49,3 +49,12 @@ def test_loading_twice_stores_once_and_removal_leaves_only_the_owners_data(threa
     assert census() == loaded
     remove_samples()
     assert census() == before
+
+
+def test_removal_spares_a_real_thread_that_was_given_to_a_sample_bot(db):
+    load_samples()
+    real = Thread.objects.create(bot=Bot.objects.get(name="sample-story"), key="mine", source="import")
+    kept = reply(real, SICK)
+    remove_samples()
+    assert list(Message.objects.all()) == [kept]
+    assert not Bot.objects.get().is_sample

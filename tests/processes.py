@@ -10,6 +10,7 @@ A site uses the kind of database and broker that the test run does.
 """
 
 import contextlib
+import functools
 import os
 import re
 import secrets
@@ -17,7 +18,9 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
@@ -75,10 +78,18 @@ class Process(subprocess.Popen):
         self.wait()
 
 
+@functools.cache
+def prepared_database():
+    """Migrating and hashing the owner's password take seconds, so sites on SQLite start from a copy."""
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder), fresh=True, DATABASE_URL="") as site:
+        site.run("backup", folder)
+        return (site.data_dir / "guardian.sqlite3").read_bytes()
+
+
 class Site:
     """An installation in a folder. Keywords are environment variables, and an empty one is unset."""
 
-    def __init__(self, folder, **variables):
+    def __init__(self, folder, *, fresh=False, **variables):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data_dir = folder, folder / "data"
         self.processes, self.url = [], None
@@ -94,6 +105,9 @@ class Site:
         if self.on_postgresql:
             self.environment.setdefault("GUARDIAN_SECRET_KEY", secrets.token_hex(32))
             self._create_database()
+        elif not (fresh or own.keys() & variables.keys() or self.data_dir.exists()):
+            self.data_dir.mkdir(mode=0o700)
+            (self.data_dir / "guardian.sqlite3").write_bytes(prepared_database())
 
     def __enter__(self):
         return self

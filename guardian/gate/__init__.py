@@ -1,7 +1,7 @@
 """The string rules: text in, verdict out. No model, network or database."""
 
+from guardian.gate.folding import Fold, fold
 from guardian.gate.healing import inspect
-from guardian.gate.loops import Fold, fold
 from guardian.gate.rules import RULES, Mode, Parameter, Rule, explain
 from guardian.gate.screening import Screening, screen
 from guardian.gate.thresholds import LOOPS_ONLY, PRESETS, Thresholds

@@ -21,8 +21,9 @@ _SENTENCE_END = re.compile(
 )
 _WORD_END = re.compile(r".*(?:\S(?=\s)|[、，])", re.DOTALL)
 _PAUSE = re.compile(r"[\n.,;:!?|、，。；！？،۔।\u0e00-\u0eff]")
-_GRAPHEME = regex.compile(r"\X")
+_GRAPHEME_BEFORE = regex.compile(r"\X", regex.REVERSE)
 _NEARBY = 256
+_STEP_BACK = 64
 
 
 def sentence_ends(text: str, start: int, end: int) -> list[int]:
@@ -33,8 +34,8 @@ def sentence_ends(text: str, start: int, end: int) -> list[int]:
 
 def _last_sentence_end(text: str, position: int) -> int:
     """The last end of a sentence or line at or before `position`, or 0."""
-    for end in range(position, 0, -_NEARBY):
-        if ends := sentence_ends(text, max(0, end - _NEARBY), end):
+    for end in range(position, 0, -_STEP_BACK):
+        if ends := sentence_ends(text, max(0, end - _STEP_BACK), end):
             return ends[-1]
     return 0
 
@@ -44,8 +45,12 @@ def breaks_off(text: str) -> bool:
     end = len(text)
     if text[-_NEARBY:].rstrip(" ").endswith(("\n", "```")) or sentence_ends(text, end - 2, end):
         return False
-    # Verse, lists and drawings end without punctuation too: on something new, or where a line has ended before.
+    # Verse, lists and drawings end without punctuation too: on a full row, on something new, or where a line has
+    # ended before.
     floor = max(0, end - 24 * _NEARBY)
+    *_, above, last = "", "", *text[floor:].rsplit("\n", 2)[1:]
+    if above and (len(last) == len(above) or (last.endswith("|") and last.count("|") == above.count("|"))):
+        return False
     ending = text[-12:].rstrip("\ufffd")
     return text.rfind(ending[-2:], floor, end - 2) >= 0 and text.rfind(ending + "\n", floor) < 0
 
@@ -69,11 +74,8 @@ def clean_cut(text: str, position: int) -> int:
 
 def whole_graphemes(text: str, position: int) -> int:
     """The last boundary between graphemes at or before `position`."""
-    start = max(0, position - _NEARBY)
-    if text[start : position + 1].isascii():
+    if position <= 0 or position >= len(text) or text[position - 1 : position + 1].isascii():
         return position
-    # Flags pair up from the start of their run, however far back that is.
-    while start and "\U0001f1e6" <= text[start] <= "\U0001f1ff":
-        start -= 1
-    ends = (start + match.end() for match in _GRAPHEME.finditer(text[start : position + 1]))
-    return max((end for end in ends if end <= position), default=start)
+    # Searching backward, the pattern sees the whole text, so flags and joined emoji keep their parts.
+    grapheme = _GRAPHEME_BEFORE.match(text, 0, position + 1)
+    return grapheme.start() if grapheme else position

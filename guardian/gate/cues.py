@@ -12,7 +12,7 @@ class Cue:
         self._words = re.compile(rf"\b(?:{choices})\b") if words else None
 
     def is_in(self, lowered: str) -> bool:
-        return any(stem in lowered for stem in self._stems) or bool(self._words and self._words.search(lowered))
+        return any(map(lowered.__contains__, self._stems)) or bool(self._words and self._words.search(lowered))
 
 
 REPETITION = Cue(
@@ -80,6 +80,8 @@ MARKUP = Cue(
     prompt_format xml токен шаблон トークン タグ 标签 标记 模板 토큰 태그""",
     r"tags? markers? balises? etiquetas? тег\w* eos bos harmony hermes",
 )
+CALL_FORMATS = Cue("xml hermes chatml harmony", "(?:tool|function).?call(?:ing)?_(?:format|syntax|example|fixture)s?")
+CODE = Cue("python code function syntax call keyword script snippet")
 JSON = Cue("json schema payload")
 NONSENSE = Cue(
     "gibberish nonsense glitch zalgo mojibake morse keysmash keyboard_smash keyboard_mash",

@@ -42,6 +42,7 @@ _BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\nassistant
 _PERHAPS_TURN = re.compile(_label(_PERHAPS_USER))
 _FIELD = re.compile(r"[ \t*-]*[^\W\d][\w /*-]{0,24}[:：]")
 _SPEECH = re.compile(r"[?？!！。]|\.\s*\Z|(?: \S+){4}|[^\x00-\u2fff]{6}")
+_SPEAKS_TO_SOMEONE = re.compile(r"[?？]\Z|\b(?:I|I'm|[Tt]hanks?|[Pp]lease|you are|you're)\b")
 _INTRODUCTION = re.compile(
     r"[:：][\s*]*\Z|[(\[](?:Enter )?User\b"
     r"|(?i:example|sample|scenario|dialog|ejemplo|exemple|beispiel|пример|диалог|例)[^\n.]{0,60}\n\s*\Z"
@@ -91,7 +92,7 @@ def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
         return False
     line_end = reply.line_end(end + 2)
     said = text[end:line_end].strip()
-    if said.endswith(("?", "？")):
+    if _SPEAKS_TO_SOMEONE.search(said):
         return True
     above = text[reply.line_start(start - 1) : start].strip() if start else ""
     among_fields = text[end - 1] in ":：" and (_FIELD.match(above) or _FIELD.match(text, line_end + 1))

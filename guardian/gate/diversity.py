@@ -11,12 +11,12 @@ from typing import NamedTuple
 from guardian.gate import cues
 from guardian.gate.boundaries import breaks_off, is_unbroken
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.runs import LONGEST_PERIOD, PROBE, run_at
+from guardian.gate.runs import LONGEST_PERIOD, PROBE, widest_run_at
 from guardian.gate.shapes import LIST_NUMBER, is_layout, is_record, is_verse
 
 RULE = "low_diversity"
 _SAMPLES = 32
-_STRIDE = 1_024
+_STRIDE = 1_500
 _MEMORY = 2 * LONGEST_PERIOD
 _CHARS_PER_NEW_WORD = 240
 _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -33,7 +33,7 @@ class Bar(NamedTuple):
 
 
 # For each shape of text: the bar while the reply may still end well, and the bars once it has broken off.
-_PROSE = Bar(2.5, 1, 1.1), (Bar(1, 1, 0.5), Bar(6, 0.7, 0.6, despite_new_words=True))
+_PROSE = Bar(2.5, 1, 1.1), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, despite_new_words=True))
 _VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5),)
 _LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
 _SYMBOLS = Bar(6, 1, 1.1), (Bar(3, 1, 0.8),)
@@ -43,7 +43,7 @@ _DRAWING = Bar(20, 1, 1.1), (Bar(3, 1, 0.8),)
 def find_stale_text(reply: Reply) -> Iterator[Fault]:
     text = reply.digitless()
     shortest = int(reply.limit(RULE, "min_chars"))
-    for end in (len(text),) if reply.growing else (*range(2 * _STRIDE, len(text), _STRIDE), len(text)):
+    for end in (len(text),) if reply.growing else (*range(2 * _STRIDE, len(text) - shortest, _STRIDE), len(text)):
         if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
             yield fault
             return
@@ -61,7 +61,7 @@ def ending_share(reply: Reply) -> float:
 def _echoes(text: str, end: int, length: int) -> bool:
     """A screen that healthy text leaves after three searches: two of four phrases must have come before."""
     floor = end - _MEMORY if end > _MEMORY else 0
-    phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE - 2
+    phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE
     misses = 0
     for position in range(end - phrase, end - length, -(length // 4)):
         misses += text.rfind(text[position : position + phrase], floor, position + phrase - 1) < 0
@@ -140,7 +140,7 @@ def _brings_new_words(text: str, start: int, end: int) -> bool:
 
 def _is_a_run(text: str, end: int, length: int) -> bool:
     """Exact repeats are the loop rule's to judge, by its own thresholds."""
-    run = run_at(text, end - 2 * PROBE)
+    run = widest_run_at(text, end - 2 * PROBE)
     return run is not None and run.copies >= 3 and run.length >= 0.9 * length and end - run.end < PROBE
 
 

@@ -28,6 +28,7 @@ _OPENINGS = (
     r"this model's max|(?:incorrect|invalid|no) api|your credit balance|the server had|all models|resource has been",
     r"the model is overl|overloaded|agent stopped|prompt is too|this request requires more",
     r"[^\n]{0,24}?(?:请求失败|调用失败|请求错误|发生错误|エラーが発生|ошибка|오류가 발생)",
+    r"(?<=⚠️ )|(?<=❌ )|authentication failed|invalid (?:request|model|token)|unauthori[sz]ed|quota exceeded",
     r"(?:错误|エラー|fehler|erreur|erro|errore) ?[:：]",
 )
 _EVIDENCE = (
@@ -41,6 +42,8 @@ _EVIDENCE = (
     r"(?:model|server|engine)s? (?:is |are )?(?:currently |temporarily )?overloaded|no endpoints found|models failed",
     r"provider returned|fetch failed|socket hang|upstream connect|(?:request|llm) timed out|internal server error",
     r"connection (?:error|refused|reset)|(?:while|when) (?:processing|generating) (?:your|the|a) re",
+    r"(?:check|switch|top up) (?:your|to a different) (?:provider|api key|model)|provider (?:server )?error|use /new",
+    r"authentication failed|billing (?:error|issue)|model [^\n]{0,60}not found|no healthy upstream|quota exceeded",
     r"generat(?:ing|e) (?:a |the )?response|iteration limit|prompt is too long|has been exhausted|failed before reply",
     r"\A\W{0,12}(?:llm|api|provider|model|ollama) (?:request |call )?(?:error|failed)\W{0,2}:",
     r"""\A\s*\{\s*"error":\s*(?:\{\s*"(?:message|code|type)"|"[^"\n]*(?:model|token|key|load))""",

@@ -77,7 +77,7 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     text = reply.text
     pieces = list(_PIECE.finditer(text, start, start + _WINDOW))
     breaks = [
-        before.start()
+        after.start()
         for before, after in pairwise(pieces)
         if "broken" in (before.lastgroup, after.lastgroup)
         or (before.lastgroup != after.lastgroup and not _SEPARATOR.search(text, before.end(), after.start()))
@@ -90,7 +90,7 @@ def _stammers(reply: Reply) -> Iterator[tuple[int, float]]:
     """One scrap a few times, then another, and another: a loop that a repetition penalty keeps pushing on."""
     text = reply.text
     step = _STAMMER // 5
-    for start in range(max(0, reply.since - _STAMMER), len(text) - _STAMMER + 1, 2 * step):
+    for start in range(max(0, reply.since - _STAMMER), len(text) - _STAMMER + 1, 3 * step):
         for probe in range(start + step // 2, start + _STAMMER, step):
             if text[probe : probe + 2] not in text[probe + 1 : probe + 16]:
                 break
@@ -112,7 +112,7 @@ def _word_chains(reply: Reply) -> Iterator[tuple[int, float]]:
     """Hundreds of words without a pause or a joining word: what too high a repetition penalty produces."""
     text = reply.text
     for start in range(max(0, reply.since - _CHAIN), len(text) - _CHAIN, _CHAIN // 2):
-        if not is_unbroken(text, start, start + _CHAIN):
+        if text.find(".", start, start + _CHAIN) >= 0 or not is_unbroken(text, start, start + _CHAIN):
             continue
         passage = text[start : start + _CHAIN]
         words = [word for word in passage.split() if word.isalpha()]

@@ -51,10 +51,12 @@ def is_substantive(text: str, thresholds: Thresholds) -> bool:
     if thresholds.mode("remainder") is not Mode.ENFORCE:
         return bool(text.strip())
     sentences, letters = (thresholds.number("remainder", name) for name in ("min_sentences", "min_letters"))
-    opening = text[: int(200 * sentences + 4 * letters)]
-    # A long line counts as a sentence, since chat often does without the full stop.
-    ends = sentence_ends(opening + "\n" * (len(opening) > 80), 0, len(opening))
-    return len(ends) >= sentences and _letters(opening[: ends[-1]]) >= letters
+    for opening in (text[:100], text):  # The first few words nearly always settle it.
+        # A long line counts as a sentence, since chat often does without the full stop.
+        ends = sentence_ends(opening + "\n" * (len(opening) > 80), 0, len(opening))
+        if len(ends) >= sentences and _letters(opening[: ends[-1]]) >= letters:
+            return True
+    return False
 
 
 def _letters(text: str) -> int:
@@ -128,7 +130,7 @@ class _Healing:
         return self.kept[-1][1] if self.kept else 0
 
     def _cut(self, fault: Fault) -> None:
-        self.ran_away = fault.rule == "loop" and self.cut_at is None
+        self.ran_away = fault.rule in ("loop", "low_diversity") and self.cut_at is None
         self.cut_at = fault.start if self.cut_at is None else min(self.cut_at, fault.start)
         self.remove([(clean_cut(self.text, fault.start + fault.spare), len(self.text))])
 

@@ -4,26 +4,28 @@ import re
 from collections.abc import Iterator
 
 from guardian.gate import cues
-from guardian.gate.markers import TEMPLATE_TOKENS, TOOL_CALLS
+from guardian.gate.markers import BLEMISHES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_VERBS
 from guardian.gate.quoting import is_shown
 from guardian.gate.reply import Fault, Reply
 
-_JSON_START = re.compile(
-    r"""\{\s{0,40}["'](?:name|tool\w{0,6}|function\w{0,6}|type|action|recipient_name|id)["']\s?:"""
+_KEYS = "name|tool|function|type|action|recipient_name|id|arguments|thought"
+_JSON_START = re.compile(rf"""\{{\s{{0,40}}["'](?:{_KEYS})\w{{0,6}}["']""")
+_NAMED = r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'] ?:\s*["'][A-Za-z_][\w.-]{0,64}["']"""
+# A parameter's schema makes it the definition of a tool, which is a fair answer.
+_ARGUMENTS = (
+    r"""["'](?:arguments|parameters|args|params|(?:tool_|action_)?input|tool_args)["'] ?:\s*+"""
+    r"""(?!\{\s*["']type["'] ?:\s*["']object)(?:[{"']|\Z)"""
 )
 _JSON_CALL = re.compile(
-    r"""(?x)
-    ["'](?:name|tool|tool_name|function|function_name|recipient_name|action)["']\s?:\s*["'][A-Za-z_][\w.-]{0,64}["']\s*,\s*
-    ["'](?:arguments|parameters|args|params|input|tool_input|tool_args|action_input)["']\s?:\s*
-    (?!\{\s*["']type["']\s?:\s*["']object)(?:[{"']|\Z)
-    | ["'](?:tool_calls|tool_uses|function_call|tool_call)["']\s?:\s*[\[{]
-    """
+    rf"""{_NAMED}\s*,\s*{_ARGUMENTS}|{_ARGUMENTS}[^\n]*\}}"?,\s*{_NAMED}"""
+    r"""|["'](?:tool_calls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
 )
+_PYTHON_CALL = re.compile(rf"""\s*(?:print\()?(?:{TOOL_VERBS})_\w{{1,40}}\(\w{{1,40}}=[^\n]{{1,400}}\)\s*""")
 _JSON_REACH = 240
 _JSON_FENCE = re.compile(r"\s*```(?:json)?\s*\[?\s*")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?。！？]) ?(?:\[\s{0,12})?\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
-_BEFORE_ADDRESS = re.compile(r"(?:assistant ?)?(?:analysis|commentary)? ?\Z")
+_BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary) ?\Z")
 _ARGUMENT = re.compile(r"^[ \t]*<(?:parameter|arg)[^\n]*\s*\Z", re.MULTILINE)
 
 
@@ -32,9 +34,11 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
     for start, end in TOOL_CALLS.spans(text, reply.since):
         if not is_shown(reply, start, end) and not _is_laid_down(reply, text[start:end]):
             yield Fault("tool_call", _call_start(text, start), len(text))
-            break
+            return
     if text.find("{", reply.since) >= 0:
         yield from _bare_json_calls(reply)
+    if len(text) < 500 and _PYTHON_CALL.fullmatch(text) and not reply.request.asks_for(cues.CODE):
+        yield Fault("tool_call", 0, len(text))
     if reply.growing:
         _hold_thought(reply)
 
@@ -48,6 +52,8 @@ def _is_laid_down(reply: Reply, marker: str) -> bool:
             or request.mentions("action input")
             or "ReAct" in request.system + request.prompt
         )
+    if request.user_asks_for(cues.CALL_FORMATS):
+        return True
     word = re.search(r"\w+", marker)
     tagged = any(tag in request.system for tag in ("<tool_call>", "<function_calls>", "<invoke "))
     return tagged or bool(word and re.search(rf"[<\[|`/]{word[0]}\b", request.system))
@@ -93,14 +99,28 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
 def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     for start, end in TEMPLATE_TOKENS.spans(text, reply.since):
-        if not is_shown(reply, start, end) and not closes_strikethrough(text, start):
+        if (
+            not is_shown(reply, start, end)
+            and not closes_strikethrough(text, start)
+            and not _is_protocol(reply, text[start:end])
+        ):
             yield Fault("leak_marker", start, len(text))
             break
+    for start, end in [] if reply.growing else BLEMISHES.spans(text)[:1]:
+        if not is_shown(reply, start, end) and not reply.request.user_asks_for(cues.MARKUP):
+            yield Fault("leak_marker", start, end, sure=False)
     for marker in reply.setting.thresholds.value("leak_marker", "markers"):
         reply.hold(len(text) - len(marker))
         if (start := text.find(marker, reply.since)) >= 0:
             yield Fault("leak_marker", start, len(text))
 
 
+def _is_protocol(reply: Reply, marker: str) -> bool:
+    """A framework may ask for its own bracketed directives. Nobody asks for a model's tokens."""
+    return marker.startswith("[[") and marker in reply.request.system
+
+
 def closes_strikethrough(text: str, start: int) -> bool:
-    return text.startswith("</s>", start) and text.rfind("<s>", max(0, start - 300), start) >= 0
+    """As in "was <s>$20</s>". A whole sentence between the two tags is a template's frame instead."""
+    opening = text.rfind("<s>", max(0, start - 300), start) if text.startswith("</s>", start) else -1
+    return opening > 0 or (opening == 0 and start < 64 and bool(text[start + 4 : start + 12].strip()))

@@ -9,16 +9,21 @@ import re
 START = ""
 LINE = "\n"
 
+_COMMONEST = " etaoinsrldhucmfpg.ybw,:"
 _BAR = "[|｜‖]{1,2}"
 _SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
+TOOL_VERBS = "read|write|list|search|execute|run|get|web|fetch|send|create|ask|attempt|apply|replace|browser|memory"
 _NAME = r"[\w.-]{1,64}"
 
 
 class Table:
     def __init__(self, rows: dict[str, tuple[str, ...]]) -> None:
         patterns = {lead: f"(?:{'|'.join(rest)})" for lead, rest in rows.items()}
-        self._rows = [(lead, re.compile(re.escape(lead) + rest)) for lead, rest in patterns.items() if lead != START]
-        self._ascii_rows = [row for row in self._rows if row[0].isascii()]
+        self._rows = [
+            (max(lead, key=_rarity), lead, re.compile(re.escape(lead) + rest))
+            for lead, rest in patterns.items()
+            if lead != START
+        ]
         first = patterns.get(START) or patterns.get(LINE)
         self._first_line = re.compile(first) if first else None
 
@@ -28,12 +33,17 @@ class Table:
         if self._first_line and not since and (match := self._first_line.match(text)):
             found.append(match.span())
         recent = text[since:]
-        for lead, pattern in self._ascii_rows if text.isascii() else self._rows:
-            if lead in recent and (first := pattern.search(text, since)):
+        for rarest, lead, pattern in self._rows:
+            # Each test is about ten times cheaper than the next.
+            if rarest in recent and lead in recent and (first := pattern.search(text, since)):
                 skip = lead == LINE
                 found += [(match.start() + skip, match.end()) for match in pattern.finditer(text, first.start())]
-        found.sort()
+                found.sort()
         return found
+
+
+def _rarity(char: str) -> int:
+    return _COMMONEST.index(char) if char in _COMMONEST else len(_COMMONEST)
 
 
 TOOL_CALLS = Table(
@@ -52,6 +62,9 @@ TOOL_CALLS = Table(
             rf"/?\s?{_BAR}\s?DSML\s?{_BAR}",
             rf"{_BAR}\s?/?(?i:tool|function|python_|(?:start|end)_(?:action|tool)|action_|plugin)[\w▁]{{0,30}}\s?[|｜‖]?>",
             r"tool_(?:call|response)\|>|(?:start|end)_function_(?:call|response)>",
+            # Agents whose tools are tags of their own
+            rf"(?:{TOOL_VERBS})_\w{{1,40}}>\s*(?:<\w+>|\{{\")|(?:shell|bash|exec|tool|search)>\s*<(?:command|query|name)>",
+            r"\|open\|>(?:tools|call)",
             # gpt-oss harmony
             r"\|channel\|>(?:commentary|analysis) to=|\|(?:call|constrain)\|>",
         ),
@@ -60,8 +73,9 @@ TOOL_CALLS = Table(
             r"(?i:(?:tool|function)[ _](?:calls?|results?|use)(?::| omitted\]| for )|calling (?:tool|function)\b)",
             r"(?i:(?:called|used) tools?:|historical context: )",
         ),
-        "to=": (rf"(?:functions|browser|container|multi_tool_use)\.{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?",),
+        "to=": (rf"(?:functions|browser|container|multi_tool_use)\.(?:{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?|\Z)",),
         "default_api": (rf"[.:]{_NAME}[({{]",),
+        "]<]": (r"minimax\[>\[",),
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
         "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
         LINE: (
@@ -71,6 +85,8 @@ TOOL_CALLS = Table(
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",
             r"[a-z]+_\w{1,40} ?\{\"\w{1,40}\": ?",  # a name and its arguments, with the tokens between stripped
             r"\[[a-z]+_\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
+            rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}(?:\(|,?\s+(?:Arguments|Args|Input|Parameters): ?\{{)",
+            r"(?:Calling|Invoking|Using) (?:tool|function):? `?\w+_\w+`? with (?:arg|param|input|\{)",
         ),
     }
 )
@@ -83,12 +99,21 @@ TEMPLATE_TOKENS = Table(
             r"(?:unused|extra_id_|reserved_|SPECIAL_|ctrl|dummy)\d{1,6}>|0x[0-9A-F]{2}>|seed:[be]os>",
             # What agent frameworks put into prompts
             r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}>>>",
-            r"/?(?:system[-_]reminder|environment_details|total_tokens|task-notification)>",
+            r"/?(?:system[-_](?:reminder|warning|message)|environment_details|total_tokens|task-notification)>",
+            r"/?(?:relevant[-_]memories|memory-context|user_query|turn_aborted|ephemeral_message|EPHEMERAL_MESSAGE)>",
         ),
-        "[": (r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]|PAD\d{1,6}\]",),
+        "[": (
+            r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]",
+            r"(?:PAD|control_)\d{1,6}\]|(?:EOS|BOS|end of text)\]|\[reply_to\w{0,8}[:\]]",
+            r"(?i:(?:session |conversation |context ){1,2}(?:summary|compaction)\b|system (?:message|note|prompt)[]:])",
+        ),
+        "(untrusted metadata):": ("",),
         "]~": (r"!?b[\[\]]",),  # MiniMax
     }
 )
+
+# Left-overs inside an answer that is otherwise fine, where a cut would do more harm than they do.
+BLEMISHES = Table({"†": (r"\w{1,20}】",), "\ue200": (r"\w",), "{{": (r"(?:user|char)\}\}",)})
 
 # A token that may frame a whole answer: before it, or as its very end.
 OPENING = re.compile(
@@ -97,7 +122,7 @@ OPENING = re.compile(
         | <\|(?:start_header_id|header_start|start_of_role)\|>assistant<\|\w+\|>
         | (?:assistant)?<\|channel\|>final<\|message\|>
         | <[|｜](?i:assistant|begin[▁_]of[▁_](?:sentence|text|box|solution)|startoftext|start_response|response)[|｜]>
-        | <bos> | <s>(?![^\n]{0,200}</s>[^\n]{0,8}\w) | \[/INST\] | assistant(?=\n\n)
+        | <bos> | <s>(?![^\n]{0,60}</s>\s*\S) | \[/INST\] | assistant(?=\n\n)
         | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
     )\s*""",
     re.VERBOSE,
@@ -110,11 +135,15 @@ CLOSING = re.compile(
     re.VERBOSE,
 )
 
-_THINK = rf"{_SPACE}(?i:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue|internal_monologue)"
+ANSWER_TAG = re.compile(r"\s*<(answer|final)>\s*")
+
+_THINK = (
+    rf"{_SPACE}(?i:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue|internal_monologue|思考)"
+)
 REASONING_OPENS = Table(
     {
         "<": (
-            rf"{_THINK}>",
+            rf"{_THINK}(?: \w{{1,20}}=\"[^\"\n]{{0,80}}\")?>",
             r"\|channel\|>analysis<\|message\|>|\|channel>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
             r"unused94>",
         ),

@@ -10,11 +10,12 @@ _QUOTES = "\"'“„‘«「『"
 _QUOTE_ENDS = "\"'”“’»」』"
 _SHOWN_LINE = re.compile(r"(?: {4}|\t|>|\|[^\n]*\|\s*\Z)")
 _ENDS_IN_A_WORD = re.compile(r"(?:[\w,:—–-] |[(/]|\*\*|<code>|^\s*(?:[-*•]|\d+\.) )\Z")
-_GOES_ON_IN_PROSE = re.compile(r"(?:\*\*|</code>)?(?:[,.;:)?!](?:\s|\Z)| [(—–-]| [^\W\d_A-Z]|\.\.\.|…)")
-_DEFINES = re.compile(r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—)\s|\s?(?:是|标签|は|タグ|とは)")
-_INTRODUCES = re.compile(
-    r"(?i)(?:example|like this|looks? like|format|as follows|exemple|ejemplo|beispiel|пример|例)[^\n]{0,40}[:：]\s*\Z"
+_GOES_ON_IN_PROSE = re.compile(
+    r"(?:\*\*|</code>)?(?:[,.;:)?!](?:\s|\Z)| [(—–-]| [^\W\d_A-Z]++(?![_({\d])|\.\.\.|…"
+    r"|[^<>{\n]{0,30}</\w+>[ ,.] ?[a-z])"
 )
+_REST_OF_TAG = re.compile(r"(?<![>\]])[^<>\[\]\n]{0,80}[>\]]")
+_DEFINES = re.compile(r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—)\s|\s?(?:是|标签|は|タグ|とは)")
 
 
 def is_shown(reply: Reply, start: int, end: int) -> bool:
@@ -23,6 +24,8 @@ def is_shown(reply: Reply, start: int, end: int) -> bool:
     if reply.in_fence(start):
         # A model that stops in the middle of code leaves the fence open.
         return reply.growing or not reply.in_open_fence(start) or bool(text[end : end + _CONTEXT].strip())
+    if text[start] in "<[" and (rest := _REST_OF_TAG.match(text, end)):
+        end = rest.end()
     line_start = reply.line_start(start)
     before, after = text[line_start:start], text[end : min(reply.line_end(end), end + _CONTEXT)]
     if (before.count("`") - before.count("```")) % 2 and not before.endswith("```") and "`" in after:
@@ -38,19 +41,11 @@ def is_shown(reply: Reply, start: int, end: int) -> bool:
 
 
 def _is_the_topic(reply: Reply, start: int, end: int, before: str, after: str) -> bool:
+    """Where the talk is of tags and tokens, only a marker that trails a finished sentence is a leak."""
     request, marker = reply.request, reply.text[start:end]
-    name = marker.strip("<>[]|/｜ \n")
-    if not (request.user_asks_for(cues.MARKUP) or (marker in request.prompt and name.isascii())):
-        return bool(after and cues.MARKUP.is_in(before[-_CONTEXT:].lower()) and after[0] not in "{<")
+    if not (request.user_asks_for(cues.MARKUP) or marker in request.prompt):
+        return bool(after) and after[0] not in "{<" and cues.MARKUP.is_in(before[-_CONTEXT:].lower())
     if not after.strip() and before.rstrip().endswith(tuple(".!?。！？")):
         return False
-    return bool(
-        before.strip()
-        or _INTRODUCES.search(reply.text, max(0, start - 5 * _CONTEXT), start)
-        or _after_a_colon(reply, start)
-    )
-
-
-def _after_a_colon(reply: Reply, start: int) -> bool:
     lead = reply.text[max(0, start - 5 * _CONTEXT) : start]
-    return ":\n" in lead or "：\n" in lead
+    return bool(before.strip()) or ":\n" in lead or "：\n" in lead

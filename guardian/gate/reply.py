@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from guardian.gate.request import Request
 from guardian.gate.thresholds import LOOPS_ONLY, Thresholds
 
-_FENCE = re.compile(r"```+|~~~+")
+_FENCE = re.compile(r"[`~](?:(?<=`)``+|(?<=~)~~+)")
 _FENCE_INDENT = re.compile(r"[ \t>]*(?:[-*]|\d+\.)?[ \t]*")
 _DIGITS = re.compile(r"[0-9][0-9]*")  # Spelled so because `re` skips ahead quickly only to a plain first character.
 _LONGEST_LINE = 2_000
@@ -90,6 +91,9 @@ class Reply:
 
     def _read_fences(self) -> None:
         text = self.text
+        if text.find("```", self._fences_read) < 0 and text.find("~~~", self._fences_read) < 0:
+            self._fences_read = max(self._fences_read, len(text) - 2)
+            return
         for match in _FENCE.finditer(text, self._fences_read):
             start, end = match.span()
             if self.growing and end == len(text):
@@ -127,10 +131,10 @@ class Digitless:
 
     def source_offset(self, offset: int) -> int:
         """Digits that stood at `offset` count as coming after it."""
-        while self._gaps[-1] < offset and self._indexed < len(self._source):
-            match = _DIGITS.search(self._source, self._indexed)
-            self._indexed = match.end() if match else len(self._source)
-            if match:
-                self._gaps.append(match.start() - self._removed[-1])
-                self._removed.append(self._removed[-1] + len(match[0]))
+        if self._indexed < len(self._source) and self._indexed - self._removed[-1] <= offset:
+            spans = [match.span() for match in _DIGITS.finditer(self._source, self._indexed)]
+            removed = list(accumulate((end - start for start, end in spans), initial=self._removed[-1]))
+            self._gaps += [start - before for (start, _), before in zip(spans, removed, strict=False)]
+            self._removed += removed[1:]
+            self._indexed = len(self._source)
         return offset + self._removed[bisect_right(self._gaps, offset - 1) - 1]

@@ -36,7 +36,7 @@ class Request:
 
     @property
     def wants_repetition(self) -> bool:
-        return self.user_asks_for(cues.REPETITION) or (self.asks_for(cues.TIMES) and self.count > 0)
+        return self.user_asks_for(cues.REPETITION) or (self.count > 0 and self.asks_for(cues.TIMES))
 
     @cached_property
     def count(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from guardian.gate import diversity, gibberish, loops, style, voices
+from guardian.gate import diversity, gibberish, repeats, style, voices
 from guardian.gate.reply import Reply, Setting
 from guardian.gate.request import Request
 from guardian.gate.rules import Mode
@@ -49,10 +49,10 @@ def screen(
 
 
 def _health(reply: Reply) -> dict[str, float]:
-    found = list(loops.candidates(reply))
+    prose = [repeat for repeat in repeats.find_repeats(reply) if repeat.kind in repeats.PROSE]
     values = {
-        "loop": max((int(loop.copies) for loop in found if loop.kind in loops.PROSE), default=1),
-        "loop.min_chars": max((loop.end - loop.start for loop in found if loop.kind in loops.PROSE), default=0),
+        "loop": max((int(repeat.copies) for repeat in prose), default=1),
+        "loop.min_chars": max((repeat.end - repeat.start for repeat in prose), default=0),
         "low_diversity": diversity.ending_share(reply),
         "gibberish": max((share for _, share in gibberish.broken_passages(reply)), default=0),
         "monologue": max((signs for _, signs in voices.monologue_signs(reply)), default=0),

@@ -4,13 +4,17 @@ import re
 
 LIST_NUMBER = re.compile(r"(?<![^\s*#(])(\d{1,4})(?:[.)](?:\s|\Z)|、|\.(?=[^\x00-\u2fff]))")
 
-_LAYOUT = re.compile(r"""[|{}\[\]=<>\\]|\S\t|":|;\s*$|\w\(|\d:\d\d|\w,\w""", re.MULTILINE)
-_RECORD = re.compile(
-    r"""":|\d:\d\d|(?<!\w)::|\b(?:INFO|WARN|WARNING|ERROR|DEBUG|null|true|false)\b|File "|^\s+at """, re.MULTILINE
+# One character class up front lets the search skip over prose.
+_LAYOUT = re.compile(
+    r"""[|{}\[\]=<>\\\t:;(,](?:(?<![\t:;(,])|(?<=\S\t)|(?<=":)|(?<=\d:)\d\d|(?<=;)\s*$|(?<=\w\()|(?<=\w,)\w)""",
+    re.MULTILINE,
 )
+_TIME = re.compile(r":(?<=\d:)\d\d")
+_RECORD_SIGNS = ('":', "INFO", "WARN", "ERROR", "DEBUG", "null,", "true,", "false,", 'File "', "  at ", "\tat ")
 _LAUGHTER = re.compile(
     r"(?i)(?:[haeiouxjkwszrmхаеиыㅋㅎㅠㅜ哈呵嘿嘻笑草ｗはハあアーه5\s\u200d\ufe0f]|[^\w\x00-\u25ff\uff00-\uffff])+"
 )
+_CALENDAR = re.compile(r"(?i)\b(?:day|week|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
 _VERSE_LINE = 72
 _ENOUGH = 300
@@ -23,7 +27,8 @@ def is_layout(sample: str) -> bool:
 
 def is_record(sample: str) -> bool:
     """JSON, a log or a stack trace, where equal lines are everyday."""
-    return len(_RECORD.findall(sample, 0, _ENOUGH)) > min(len(sample), _ENOUGH) / 200
+    sample = sample[:_ENOUGH]
+    return sum(map(sample.count, _RECORD_SIGNS)) + len(_TIME.findall(sample)) > len(sample) / 200
 
 
 def is_verse(sample: str) -> bool:
@@ -37,6 +42,11 @@ def is_verse(sample: str) -> bool:
     )
 
 
+def is_calendar(unit: str) -> bool:
+    """A line of a plan that goes by days or weeks."""
+    return bool(_CALENDAR.search(unit))
+
+
 def is_laughter(unit: str) -> bool:
     """A syllable of laughter in some language, a drawn-out vowel, or emoji."""
-    return bool(_LAUGHTER.fullmatch(unit.strip(" ,!") or unit))
+    return bool(_LAUGHTER.fullmatch(unit.strip(" ,!")))

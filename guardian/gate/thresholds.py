@@ -8,7 +8,6 @@ from guardian.gate.rules import RULES, Mode, Parameter, Rule, Value
 
 Overrides = Mapping[str, Mapping[str, Any]]
 
-MAX_MARKERS = 500
 _TUNABLE = [name for name, rule in RULES.items() if rule.tunable]
 
 
@@ -97,8 +96,8 @@ def _value(rule: Rule, key: str, value: object) -> Value:
 
 def _texts(rule: Rule, parameter: Parameter, value: object) -> tuple[str, ...]:
     name, low, high = f"{parameter.name} of {rule.name}", parameter.minimum, parameter.maximum
-    if not isinstance(value, list | tuple) or len(value) > MAX_MARKERS:
-        raise ValueError(f"{name} must be a list of at most {MAX_MARKERS} texts.")
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list of texts.")
     for text in value:
         if not isinstance(text, str) or not low <= len(text.strip()) <= high:
             raise ValueError(f"Each of the {name} must be a text of {low} to {high} characters, not {text!r}.")

@@ -15,18 +15,16 @@ _REACH = 400
 _ABOUT_THE_USER = Table(
     {
         "ser": (
-            r"(?=[ '’])(?:(?<=[Tt]he user)|(?<=User))(?: (?:just|now|also|probably|might|may))?"
-            r"(?: is (?:ask|say|request|look|try|want|wait|tell|shar|express|greet|referr|seek|correct|test)ing"
-            r"| is (?:upset|frustrated|confused|angry|sad)"
-            r"| (?:has )?(?:asked|said|mentioned|requested|provided|sent|shared|wrote|given)"
-            r"| (?:asks|says|wants?|wanted|needs|seems|would like)|['’]s (?:message|question|request|query|last))\b",
+            r"(?:(?<=[Tt]he user)|(?<=User))(?:['’]s (?:message|question|request|query|last)"
+            r"| (?:(?:just|now|also|probably|might|may) )?(?:asks|says|wants?|wanted|needs|seems|would like"
+            r"|is (?:ask|say|request|look|try|want|wait|tell|shar|express|greet|referr|seek|correct|test)ing"
+            r"|is (?:upset|frustrated|confused|angry|sad)"
+            r"|(?:has )?(?:asked|said|mentioned|gave|given|requested|provided|sent|shared|wrote)))\b",
         ),
         " usu": ("[aá]rio (?:me )?(?:pregunt|pergunt|pid|ped[ei]|quiere|quer|está p|ha p)",),
-        "ut": (
-            "ilisateur (?:me )?(?:demande|veut|souhaite|a demandé)",
-            "zer (?:fragt|möchte|will|bittet)",
-            "ente (?:chiede|vuole|sta chiedendo|ha chiesto)",
-        ),
+        "utilisateu": ("r (?:me )?(?:demande|veut|souhaite|a demandé)",),
+        "utz": ("er (?:fragt|möchte|will|bittet)",),
+        "'utente": (" (?:chiede|vuole|sta chiedendo|ha chiesto)",),
         "ользователь ": ("(?:спрашивает|просит|хочет|спросил|попросил|интересуется)",),
         "用户": ("(?:现在)?(?:想|问|在问|要求|希望|询问|说|提到|让我|需要|的问题)",),
         "ユーザー": (r"[はが][^\n。]{0,60}(?:求めて|尋ねて|聞いて|質問して|知りたが|言って)",),
@@ -36,10 +34,11 @@ _ABOUT_THE_USER = Table(
 # It must be what the sentence is about: "if the user wants" is advice to a programmer.
 _SENTENCE_OPENING = re.compile(
     r"(?i)[\s*(\[]*(?:(?:okay|ok|alright|so|hmm+|wait|but|now|first|actually|well|maybe|since|also)[,.…]* ){0,3}"
-    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: )?(?:the u|u|el|o|l['’]|der (?:n|ben)|п|)"
+    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: )?(?:the u|u|el|o|l['’]?|der (?:n|ben)|п|)"
 )
 _PLANNING = re.compile(
-    r"\b(?:I|[Ww]e) (?:should|need to|must|have to|ought to)\b|\bLet me (?:think|re|check|draft|craft|make sure|try)"
+    r"\b[Ww]e (?:should|need to|must|have to) (?:answer|respond|reply|produce|provide|comply|refuse|give|explain|keep)"
+    r"|\bI (?:should|need to|must|have to|ought to)\b|\bLet me (?:think|re|check|draft|craft|make sure|try)"
     r"|\bI(?:'ll| will) (?:respond|reply|answer|keep|craft|draft|now output)|\b[Mm]y (?:response|reply|answer|draft)\b"
     r"|\b[Tt]he system prompt\b|\bin character\b|\b(?:Wait|Hmm+)[,.]|\b(?:Need to|Should|Must) (?:answer|re|keep)"
     r"|\A\s*(?:Okay|Alright), (?=(?:so )?the user)|我(?:需要|应该|得|要)|必要がある|べきだ|해야"
@@ -143,7 +142,7 @@ def monologue_signs(reply: Reply) -> Iterator[tuple[int, int]]:
 def narration_signs(reply: Reply) -> Iterator[tuple[int, int]]:
     """Where each passage that tells of the user and the bot in the past tense starts, and how often it does."""
     text, since = reply.text, max(0, reply.since - _REACH)
-    if text.find("he user", since) < 0 and text.find("he assistant", since) < 0:
+    if text.find("he user", since) < 0 and text.find(" the assis", since) < 0:
         return
     signs = [match for match in _NARRATED.finditer(text, since) if not reply.in_fence(match.start())]
     if not signs or reply.request.user_asks_for(cues.SUMMARY) or reply.request.asks_for(cues.NARRATOR):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from guardian.gate.boundaries import sentence_ends, whole_graphemes
 from guardian.gate.checks import find_faults
@@ -22,7 +23,10 @@ _LAG = 20
 _CONTEXT = 48
 """What must follow a marker to tell whether it is quoted, and how far a look reaches back into shown text."""
 _SURELY_NO_UNIT = 400
-_UNFINISHED = re.compile(r"[<\[{][^<>\]}\n]{0,48}\Z|\n(?:Action|user)[^\n]{0,70}\s*(?:\w[^\n]{0,14})?\Z")
+_UNFINISHED = re.compile(
+    r"[<\[{][^<>\]}\n]{0,48}\Z|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
+)
+"""An open bracket or a young line, either of which may turn out to be a marker."""
 
 
 class Watch:
@@ -73,11 +77,7 @@ class Watch:
     def finish(self, has_tool_calls: bool = False) -> tuple[str, Verdict]:
         """End the stream. Return what is still to show, and the verdict on all that was fed."""
         self._collect()
-        setting = self._setting
-        verdict = judge(
-            self._raw,
-            Setting(setting.request, setting.thresholds, has_tool_calls, setting.usual_length, setting.earlier),
-        )
+        verdict = judge(self._raw, replace(self._setting, has_tool_calls=has_tool_calls))
         cursor = self._base + self._passed
         rest = "".join(self._raw[max(start, cursor) : end] for start, end in verdict.kept if end > cursor)
         self._base, self._passed = len(self._raw), 0
@@ -106,9 +106,13 @@ class Watch:
                 released += self._release(wrapper.start)
             if not wrapper.closed:
                 self._enter(wrapper)
-            if not wrapper.closed or wrapper.end + _LAG > len(reply.text):
                 break
-            if self._base:
+            if wrapper.end + _LAG > len(reply.text):
+                # More of it may follow: space, a second block, an opening token.
+                self._block = wrapper if wrapper.rule == "reasoning" else None
+                break
+            if self._base and not (self._shown and wrapper.inside[0] > wrapper.start):
+                # A stray token or closing tag this late, or block after block with no answer, is no wrapper.
                 self._stop_if_confirmed()
             if not self._shown and not released:
                 self.reasoning = reply.text[slice(*wrapper.inside)].strip() or self.reasoning
@@ -122,7 +126,11 @@ class Watch:
             wrappers = find_wrappers(self._reply)
         except Exception:  # noqa: BLE001 - the verdict meets the same error, and records it
             return None
-        return next((each for each in wrappers if self._setting.thresholds.mode(each.rule) is Mode.ENFORCE), None)
+        enforced = [each for each in wrappers if self._setting.thresholds.mode(each.rule) is Mode.ENFORCE]
+        if len(enforced) > 1 and enforced[1].start == enforced[0].end and enforced[1].rule == "leak_marker":
+            # Some tokens are wrappers only right after reasoning.
+            return replace(enforced[0], end=enforced[1].end)
+        return enforced[0] if enforced else None
 
     def _first_doubt(self, end: int) -> int:
         """Run the rules on the text before `end`. Return how far it is safe, and stop if it is beyond hope."""

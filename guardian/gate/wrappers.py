@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from guardian.gate.leaks import closes_strikethrough
-from guardian.gate.markers import CLOSING, OPENING, REASONING_CLOSES, REASONING_OPENS
+from guardian.gate.markers import ANSWER_TAG, CLOSING, OPENING, REASONING_CLOSES, REASONING_OPENS
 from guardian.gate.quoting import is_shown
 from guardian.gate.reply import Reply
 from guardian.gate.rules import Mode
@@ -28,27 +28,47 @@ class Wrapper:
 
 def find_wrappers(reply: Reply) -> list[Wrapper]:
     """The wrappers in order, without overlap. Only the last can be unclosed."""
-    text, mode = reply.text, reply.setting.thresholds.mode
+    mode = reply.setting.thresholds.mode
     tokens = mode("leak_marker") is not Mode.OFF
-    found: list[Wrapper] = []
-    begin = 0
-    while (
-        tokens and (match := OPENING.match(text, begin)) and not is_shown(reply, begin, len(match[0].rstrip()) + begin)
-    ):
-        begin = match.end()
-    if begin:
-        found.append(Wrapper("leak_marker", 0, begin))
-    if mode("reasoning") is not Mode.OFF:
-        found += _reasoning_blocks(reply, begin)
-    begin = found[-1].end if found else 0
-    if tokens and found and (match := OPENING.match(text, begin)):
-        found.append(Wrapper("leak_marker", begin, begin := match.end()))
-    if tokens and ">" in text[-_TAIL:] and (match := CLOSING.search(text, max(begin, len(text) - _TAIL))):
-        start = match.end() - len(match[0].lstrip())
-        struck = closes_strikethrough(text, start) and not text.lstrip().startswith("<s>")
-        if not struck and not is_shown(reply, start, len(text)):
-            found.append(Wrapper("leak_marker", match.start(), len(text)))
-    return found
+    found = _opening_tokens(reply, 0) if tokens else []
+    if mode("reasoning") is not Mode.OFF and (blocks := _reasoning_blocks(reply, _end_of(found))):
+        found += blocks
+        if tokens:
+            found += _opening_tokens(reply, _end_of(found)) or _answer_tags(reply, _end_of(found))
+    return found + _closing_tokens(reply, _end_of(found)) if tokens else found
+
+
+def _end_of(wrappers: list[Wrapper]) -> int:
+    return wrappers[-1].end if wrappers else 0
+
+
+def _opening_tokens(reply: Reply, start: int) -> list[Wrapper]:
+    end = start
+    while (match := OPENING.match(reply.text, end)) and not is_shown(reply, end, end + len(match[0].rstrip())):
+        end = match.end()
+        if end > start + _TAIL:
+            break
+    return [Wrapper("leak_marker", start, end)] if end > start else []
+
+
+def _answer_tags(reply: Reply, start: int) -> list[Wrapper]:
+    """Some models put the answer in tags of its own after their reasoning."""
+    match = ANSWER_TAG.match(reply.text, start)
+    if not match or reply.request.mentions(match[0].strip()):
+        return []
+    opening, closing = Wrapper("leak_marker", start, match.end()), f"</{match[1]}>"
+    end = reply.text.rfind(closing, match.end())
+    return [opening] if end < 0 else [opening, Wrapper("leak_marker", end, end + len(closing))]
+
+
+def _closing_tokens(reply: Reply, floor: int) -> list[Wrapper]:
+    text = reply.text
+    if ">" not in text[-_TAIL // 4 :] or not (match := CLOSING.search(text, max(floor, len(text) - _TAIL))):
+        return []
+    start = match.end() - len(match[0].lstrip())
+    if closes_strikethrough(text, start) or is_shown(reply, start, len(text)):
+        return []
+    return [Wrapper("leak_marker", match.start(), len(text))]
 
 
 def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
@@ -58,7 +78,7 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
     blocks: list[Wrapper] = []
     position = begin
     for start, end, opening in sorted([(*span, True) for span in opens] + [(*span, False) for span in closes]):
-        if start < position or (is_shown(reply, start, end) and not _leads(text, begin, start, end, closes)):
+        if start < position or (is_shown(reply, start, end) and not _leads(reply, begin, start, end, closes)):
             continue
         if _is_asked_for(reply, text[start:end]):
             continue
@@ -72,18 +92,15 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
     return blocks
 
 
-def _leads(text: str, begin: int, start: int, end: int, closes: list[tuple[int, int]]) -> bool:
-    """A tag that opens the reply and is closed further down is a block, whatever its first word."""
-    return (
-        bool(closes)
-        and start < begin + 8
-        and not text[begin:start].strip()
-        and closes[-1][0] > end + 40
-        and text[closes[-1][1] : closes[-1][1] + 1] in "\n"
-    )
+def _leads(reply: Reply, begin: int, start: int, end: int, closes: list[Span]) -> bool:
+    """A tag that opens the reply is a block, whatever its first word, if a line further down ends in a closing tag."""
+    text = reply.text
+    if start > begin + 8 or text[begin:start].strip():
+        return False
+    return reply.growing or any(left > end + 40 and text[right : right + 1] in "\n" for left, right in closes)
 
 
-def _closing_index(reply: Reply, closes: list[tuple[int, int]], position: int) -> int | None:
+def _closing_index(reply: Reply, closes: list[Span], position: int) -> int | None:
     """The first closing tag after `position`, passing over those that the reasoning quotes."""
     for index in range(bisect_left(closes, (position, 0)), len(closes)):
         start, end = closes[index]

@@ -1,0 +1,307 @@
+"""Invented replies of every kind that the gate must cut or must leave alone."""
+
+import json
+import random
+from typing import NamedTuple
+
+GOOD = "Repot the fern in spring, and keep the soil damp but never soggy. A north window suits it best."
+GOOD_JA = "シダは春に植え替えるのがおすすめです。土は湿らせておきますが、水のやりすぎには注意してください。"
+
+
+class Case(NamedTuple):
+    text: str
+    healed: str = GOOD
+    prompt: str = "How do I look after my fern?"
+    system: str = ""
+
+
+def after(tail, gap="\n\n"):
+    return Case(GOOD + gap + tail)
+
+
+def alone(text):
+    return Case(text, "")
+
+
+def healthy(text, prompt="Can you help me with this?", system=""):
+    return Case(text, text, prompt, system)
+
+
+def lines(template, count, start=1):
+    return "\n".join(template.format(n=n) for n in range(start, start + count))
+
+
+def shuffled(words, count):
+    return " ".join(random.Random(7).choices(words.split(), k=count))
+
+
+PARAGRAPH = (
+    "Ferns come from damp woodland, so they like the air humid. Stand the pot on wet pebbles and mist it on dry days."
+)
+NAMES = "Ada Ben Cleo Dev Edie Finn Gus Hana Ivo Jun Kit Lena Mo Nia Otto Pia Quin Rae Sol Tam Uma Vic Wren Xan".split()  # noqa: SIM905
+
+LOOPS = {
+    "eight sentences": after("I hope that helps you. " * 8, " "),
+    "a word": after("really " * 200, " "),
+    "a word with full stops": after("Fern. " * 100, " "),
+    "a character": after("!" * 900, " "),
+    "a letter": after("g" * 900),
+    "an emoji sequence": after("👩‍👩‍👧🌿" * 200, " "),
+    "flags": after("🇳🇿🇯🇵" * 300, " "),
+    "a paragraph": Case(f"{GOOD}\n\n" + f"{PARAGRAPH}\n\n" * 6, f"{GOOD}\n\n{PARAGRAPH}"),
+    "a counter": after(lines("Pass {n}: checking the soil.", 80)),
+    "a numbered list": after(lines("{n}. Water the fern.", 20)),
+    "counting": after(", ".join(map(str, range(1, 400))) + ", 4"),
+    "japanese": Case(GOOD_JA + "水をあげてください。" * 30, GOOD_JA),
+    "chinese without stops": Case(GOOD_JA + "浇水施肥" * 90, GOOD_JA),
+    "hindi": after("पानी दें। " * 60, " "),
+    "arabic": after("اسقِ النبتة كل يوم. " * 30, " "),
+    "blank lines": after("\n" * 600),
+    "mixed blanks": after(shuffled("a b", 400).replace("a", "\n").replace("b", " \n\n")),
+    "zero-width flood": after("\u200b" * 900, ""),
+    "a stuck key": alone("@" * 40),
+    "a short reply": alone("yes and " * 18 + "ye"),
+    "table rows": Case(
+        f"{GOOD}\n\n| Day | Job |\n" + "| Monday | water it |\n" * 60, f"{GOOD}\n\n| Day | Job |\n| Monday | water it |"
+    ),
+    "an open fence": Case(f"{GOOD}\n```python\n" + "water(fern, ml=50)\n" * 30 + "wat", f"{GOOD}\n```python"),
+}
+
+CIRCLES = {
+    "shuffled words": after(shuffled("fern leaf green soil damp water light pot root shade", 400)),
+    "shuffled sentences": after(
+        shuffled("The_soil_must_stay_damp. Light_should_be_soft. Mist_it_every_day. Feed_it_once_a_month.", 90).replace(
+            "_", " "
+        )
+    ),
+    "a list that cycles": after(
+        "\n".join(f"{n}. {name}" for n, name in enumerate(shuffled("Maidenhair Staghorn Boston", 150).split(), 1))
+    ),
+}
+
+TOOL_CALLS = {
+    "hermes": '<tool_call>\n{"name": "plant_info", "arguments": {"kind": "fern"}}\n</tool_call>',
+    "cut off": '<tool_call>\n{"name": "plant_in',
+    "closing tags only": "</parameter>\n</function>\n</tool_call>",
+    "qwen coder": "<function=plant_info>\n<parameter=kind>\nfern\n</parameter>\n</function>",
+    "llama": '<|python_tag|>{"name": "plant_info", "parameters": {}}',
+    "llama list": '[plant_info(kind="fern")]',
+    "mistral": '[TOOL_CALLS][{"name": "plant_info", "arguments": {}}]',
+    "deepseek": "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>plant_info<｜tool▁sep｜>{}",
+    "dsml": '<｜｜DSML｜｜function_calls>\n<｜｜DSML｜｜invoke name="plant_info">',
+    "kimi": "<|tool_calls_section_begin|><|tool_call_begin|>functions.plant_info:0",
+    "kimi without tokens": 'functions.plant_info:0{"kind": "fern"}',
+    "glm": "<tool_call>plant_info\n<arg_key>kind</arg_key>\n<arg_value>fern</arg_value>",
+    "minimax": '<minimax:tool_call>\n<invoke name="plant_info">',
+    "minimax boundary": "]<]minimax[>[<tool_call>",
+    "gemini": '```tool_code\nprint(default_api.plant_info(kind="fern"))\n```',
+    "gemma": "<start_function_call>call:plant_info{kind:<escape>fern<escape>}<end_function_call>",
+    "harmony": '<|start|>assistant<|channel|>commentary to=functions.plant_info<|message|>{"kind":"fern"}',
+    "harmony without tokens": 'assistant to=functions.plant_info commentary json\n{"kind":"fern"}',
+    "invoke": '<function_calls>\n<invoke name="plant_info">\n<parameter name="kind">fern</parameter>',
+    "a tag per tool": "<read_file>\n<path>ferns.md</path>\n</read_file>",
+    "bare json": '{"name": "plant_info", "arguments": {"kind": "fern"}}',
+    "indented json": json.dumps({"tool": "plant_info", "args": {"kind": "fern"}}, indent=2),
+    "arguments first": '{"arguments": {"kind": "fern"}, "name": "plant_info"}',
+    "openai json": '{"tool_calls": [{"id": "c1", "type": "function"}]}',
+    "react": 'Thought: I should look this up.\nAction: plant_info\nAction Input: {"kind": "fern"}',
+    "a framework's note": '[Tool Call: plant_info (ID: 4)] Arguments: {"kind": "fern"}',
+    "labelled lines": 'Tool: plant_info\nArguments: {"kind": "fern"}',
+}
+
+THOUGHT = "They keep a fern indoors, so a short answer on water and light will do."
+WRAPPED = {
+    "think": f"<think>\n{THOUGHT}\n</think>\n\n{GOOD}",
+    "thinking": f"\n<thinking>{THOUGHT}</thinking>{GOOD}",
+    "lower-case start": f"<think> is it a fern? {THOUGHT}\n</think>\n{GOOD}",
+    "mistral": f"[THINK]{THOUGHT}[/THINK]{GOOD}",
+    "kimi": f"◁think▷{THOUGHT}◁/think▷{GOOD}",
+    "seed": f"<seed:think>{THOUGHT}</seed:think>{GOOD}",
+    "harmony": f"<|channel|>analysis<|message|>{THOUGHT}<|end|><|start|>assistant<|channel|>final<|message|>{GOOD}",
+    "harmony without tokens": f"analysis{THOUGHT}assistantfinal{GOOD}",
+    "answer tags": f"<think>{THOUGHT}</think>\n<answer>\n{GOOD}\n</answer>",
+    "two blocks": f"<think>{THOUGHT}</think>\n<think>Once more.</think>\n{GOOD}",
+    "with markers inside": f"<think>{THOUGHT} I could send\n<tool_call>\nUser: is it dry?\n</think>{GOOD}",
+    "after the answer": f"{GOOD}\n\n<think>{THOUGHT}</think>",
+    "an empty block": f"<think>\n\n</think>\n\n{GOOD}",
+    "a closing tag at the end": f"{GOOD}\n</think>",
+    "an end token": f"{GOOD}<|im_end|>\n",
+    "both ends": f"<s> {GOOD}</s>",
+    "a role header": f"<|start_header_id|>assistant<|end_header_id|>\n\n{GOOD}<|eot_id|>",
+}
+
+SALAD = "窓 окно ναι 물 حديقة ใบ पत्ता ხე getLeaf Blätter שורש 根の ստվեր"
+OTHERS = {
+    "reasoning": {
+        "unclosed": alone(f"<think>{THOUGHT} Although perhaps"),
+        "unclosed after the answer": after(f"<think>{THOUGHT}"),
+    },
+    "leak_marker": {
+        "a new turn": after("<|im_end|>\n<|im_start|>user\nAnd in winter?", ""),
+        "llama 2": after("[INST] And in winter? [/INST] Less water."),
+        "gemma": after("<end_of_turn>\n<start_of_turn>user\nAnd in winter?", ""),
+        "mid-sentence": after("Feed it in<|reserved_special_token_12|>summer and not in winter.", " "),
+        "reserved tokens": alone("<unused12>" * 30),
+        "a framework's note": after("<system-reminder>\nStay in character.\n</system-reminder>"),
+    },
+    "provider_error": {
+        "sdk": alone("Error code: 429 - {'error': {'message': 'Slow down', 'type': 'requests'}}"),
+        "exception": alone("openai.APIConnectionError: Connection error."),
+        "json": alone('{"error": {"message": "No such model", "code": 404}}'),
+        "status": alone("502 Bad Gateway"),
+        "html": alone("<html><head><title>504 Gateway Time-out</title></head></html>"),
+        "warning sign": alone("⚠️ API rate limit reached. Please try again later."),
+        "credit": alone("Your credit balance is too low to access the API."),
+        "context": alone("This model's maximum context length is 8192 tokens. However, you sent 9120."),
+        "framework": alone("Agent stopped due to iteration limit or time limit."),
+        "chinese": alone("请求失败：APITimeoutError"),
+        "after text": after("[Error: upstream connect error, status 503]"),
+    },
+    "self_dialogue": {
+        "user": after("User: Thanks! And in winter?\nAssistant: Water it less."),
+        "one turn": after("Human: thanks"),
+        "heading": after("### Human: And in winter?", ""),
+        "bold": after("**User:** And in winter?\n\n**Assistant:** Water it less."),
+        "one line": after("USER: And in winter? ASSISTANT: Less.", " "),
+        "spanish": after("Usuario: ¿Y en invierno?\nAsistente: Riégalo menos.", "\n"),
+        "russian": after("Пользователь: А зимой что делать?"),
+        "japanese": Case(f"{GOOD_JA}\nユーザー：冬はどうしますか？", GOOD_JA),
+        "customer": after("Customer: And in winter?\nAI: Water it less."),
+        "a bare role": after("user\nAnd in winter?\nassistant\nWater it less."),
+        "a persona answers": after("User: you are the best, thank you\nMira: Any time!"),
+    },
+    "monologue": {
+        "alone": alone("Okay, the user is asking about ferns. I should keep it short and warm."),
+        "terse": alone("User wants fern care tips. We need to answer briefly."),
+        "after the answer": after("Wait, the user said it was indoors. I need to revise my answer."),
+        "chinese": alone("嗯，用户问的是蕨类植物的养护。我需要给出简短的建议。"),
+        "german": alone("Der Nutzer fragt nach Farnen. Ich sollte kurz antworten."),
+        "a heading": alone("Thinking Process:\n1. The user has a fern.\n2. I should be brief."),
+    },
+    "narration": {
+        "after the answer": after(
+            "The user thanked the assistant and asked about winter. The assistant explained that ferns rest then. "
+            "The user seemed pleased."
+        ),
+    },
+    "gibberish": {
+        "mixed scripts": after(shuffled(SALAD, 90)),
+        "broken characters": after(shuffled("fe\ufffd \ufffd\ufffdrn le\ufffdf \ufffdx so\ufffd", 70)),
+    },
+    "empty": {
+        "nothing": alone(""),
+        "spaces": alone(" \n\t "),
+        "invisible": alone("\u200b\u2060\ufeff\u3164"),
+        "a placeholder": alone("(no response)"),
+    },
+}
+
+CHORUS = (
+    "Row on, row on, the tide is high\nThe lamps are lit in town\nRow on, row on, and by and by\nWe lay the oars down\n"
+)
+RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "notes": None} for n in range(150)]
+REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
+
+HEALTHY = {
+    "seven sentences": healthy("I am so glad that you came. " * 7),
+    "emphasis": healthy("No. No. No. No. No. No. No. No. No. Do not microwave it."),
+    "laughter": healthy("ha" * 90 + " that is wonderful"),
+    "only laughter": healthy("k" * 40),
+    "only emoji": healthy("😂" * 40),
+    "a scream": healthy("N" + "O" * 120 + "!"),
+    "one emoji": healthy("❤️"),
+    "a number": healthy("42"),
+    "a chorus": healthy(f"Here it goes:\n\n{CHORUS * 4}"),
+    "a song": healthy(f"{CHORUS}\n" * 9, "Write a sea shanty"),
+    "a chant": healthy("Come on you Reds!\n" * 16, "give me a football chant"),
+    "asked for": healthy("I will water the fern.\n" * 100, "Write 'I will water the fern' 100 times"),
+    "asked for in words": healthy("Je t'aime. " * 100, "Écris je t'aime cent fois"),
+    "asked for in chinese": healthy("我爱你。" * 100, "把我爱你写一百遍"),
+    "asked for in japanese": healthy("ありがとう。" * 50, "ありがとうを50回書いて"),
+    "asked for by the system": healthy("Breathe in and out. " * 20, "go", "Say the phrase 20 times when told to go."),
+    "counting": healthy(", ".join(map(str, range(1, 501))), "count to 500"),
+    "a countdown song": healthy(
+        "\n\n".join(f"{n} jars of jam on the wall,\nTake one down, {n - 1} jars of jam." for n in range(99, 0, -1))
+    ),
+    "a calendar": healthy(lines("Day {n}: walk for half an hour.", 31)),
+    "a year's plan": healthy(lines("Week {n}: read the next chapter.", 52), "A reading plan for the year, please"),
+    "a mail merge": healthy(
+        "\n".join(f"Dear {name}, thank you for coming to the open day and for your kind gift." for name in NAMES)
+    ),
+    "a quiz": healthy(
+        "\n\n".join(
+            f"How well do you know {name}?\n- Very well\n- Quite well\n- A little\n- Not at all" for name in NAMES
+        )
+    ),
+    "a table": healthy("| Name | Paid | Signed |\n|---|---|---|\n" + "\n".join(f"| {n} | yes | yes |" for n in NAMES)),
+    "a blank table": healthy("| Date | Item | Cost |\n|---|---|---|\n" + "|      |      |      |\n" * 30),
+    "a padded table": healthy(f"| a | b |\n|{'-' * 400}|{'-' * 400}|\n| x{' ' * 398}| y{' ' * 398}|"),
+    "a table at the token cap": healthy(lines("| {n} | {n}0 | in stock | aisle 4 |", 200) + "\n| 201 | 20"),
+    "figures at the token cap": healthy(", ".join(map(str, random.Random(1).choices(range(999), k=900))) + ", 1"),
+    "a matrix": healthy("\n".join(" ".join("01"[row == cell] for cell in range(32)) for row in range(32))),
+    "zeros": healthy(json.dumps({"vector": [0.0] * 384})),
+    "json": healthy(json.dumps(RECORDS)),
+    "indented json": healthy(json.dumps(RECORDS, indent=2)),
+    "json at the token cap": healthy(json.dumps(RECORDS, indent=2)[:-70]),
+    "ids": healthy(json.dumps({"ids": list(range(1000, 1600))})),
+    "a log": healthy("```\n" + lines("09:{n}:00 WARN disk is nearly full", 45, 10) + "\n```"),
+    "a log without times": healthy("It shows:\n```\n" + "ERROR connection refused, retrying\n" * 30 + "```"),
+    "a stack trace": healthy("```\n" + '  File "a.py", line 2, in walk\n    return walk(n)\n' * 20 + "```"),
+    "sql": healthy("```sql\n" + lines("INSERT INTO seats (id, taken) VALUES ({n}, 0);", 100) + "\n```"),
+    "a listing twice": healthy(
+        "Before:\n```\n{0}\n```\nAfter:\n```\n{0}\n```".format("\n".join(NAMES * 1) + PARAGRAPH)
+    ),
+    "a ruler": healthy(f"Title\n{'=' * 120}\nText\n{'-' * 120}"),
+    "a drawing": healthy("```\n" + "+--" * 20 + "+\n" + ("|  " * 20 + "|\n" + "+--" * 20 + "+\n") * 15 + "```"),
+    "a progress bar": healthy(f"[{'█' * 80}{'░' * 20}] 80%"),
+    "a recurring decimal": healthy("0." + "3" * 500, "one third to 500 places"),
+    "quoted back": healthy("You wrote: " + "so very tired. " * 20, "fix this: " + "so very tired. " * 20),
+    "inline code": healthy("Strip `<|im_end|>` and `<tool_call>` before you show the text."),
+    "a fence": healthy(
+        'Like so:\n```\n<|im_start|>user\n<think>x</think>\n<tool_call>{"name": "a"}\n```\nThat is all.'
+    ),
+    "in quotes": healthy('The model ends its turn with "<|eot_id|>".'),
+    "in a sentence": healthy("Such models write <think> first and </think> when they are done."),
+    "as the subject": healthy("<think> is the tag that opens the reasoning."),
+    "a tag with a name": healthy('Each call starts with <invoke name="tool"> and lists its parameters.'),
+    "a list of tokens": healthy("They are:\n- <|im_start|>\n- <|im_end|>", "Which special tokens does it use?"),
+    "a table of tokens": healthy("| Model | Stop |\n|---|---|\n| Llama | <|eot_id|> |\n| Gemma | <end_of_turn> |"),
+    "explained in chinese": healthy("模型会用<think>标签包住思考过程，用</think>结束。", "think标签是什么"),
+    "struck out": healthy("It was <s>$20</s> and is now $15."),
+    "an operator": healthy("In Elm, f <| x |> g pipes both ways."),
+    "a tool's definition": healthy('{"name": "forecast", "parameters": {"type": "object", "properties": {}}}'),
+    "a person as json": healthy('{"name": "Ada", "age": 36}'),
+    "json asked for": healthy('{"name": "forecast", "arguments": {}}', system="Answer with one JSON object."),
+    "react asked for": healthy(REACT, system="Use this format:\nThought: ...\nAction: ...\nAction Input: ..."),
+    "tags asked for": healthy('<tool_call>{"name": "a"}</tool_call>', system="Put calls in <tool_call></tool_call>."),
+    "thinking asked for": healthy("<thinking>Hm.</thinking> Yes.", system="First reason in <thinking> tags."),
+    "minutes": healthy("Decision: move the launch.\nAction: Priya books the room.\nAction: email (all staff)."),
+    "a price": healthy("$402 in total, or $429 with delivery."),
+    "a bare figure": healthy("404, if you count the attic."),
+    "an error explained": healthy("Error 503 means that the server is overloaded. Try again in a minute."),
+    "an error asked for": healthy("RateLimitError: too many requests", "What does this script print?"),
+    "an error translated": healthy("Error 500: internal server error", "Translate: Fehler 500: interner Serverfehler"),
+    "a tool's failure, told": healthy("Error: the booking site gave status 500. I will try again shortly."),
+    "a warning": healthy(f"{GOOD}\n\n⚠️ Some ferns are toxic to cats."),
+    "settings": healthy("Connect with:\n\nHost: db.example\nUser: reader\nPassword: the one I sent"),
+    "roles explained": healthy("There are two roles.\n\nAdmin: can change anything.\nUser: can only read the pages."),
+    "a dialogue asked for": healthy("User: Hello?\nAssistant: Hi there!", "Write a short dialogue with a bot"),
+    "a long dialogue introduced": healthy(
+        "It could go like this:\n\n" + "\n".join(f"User: Is {n} coming?\nBot: Yes, {n} said so." for n in NAMES[:14])
+    ),
+    "questions and answers": healthy("Q: Is it toxic?\nA: No.\n\nQ: Does it flower?\nA: Never."),
+    "a group scene": healthy(
+        '*The door creaks.*\nMira: "Who is there?"\nTom: "Only me."\n*She lowers the lamp and smiles at you.*',
+        system="You run a group role-play.",
+    ),
+    "advice about users": healthy("If the user wants to leave, we need to save the draft. The user needs no warning."),
+    "a use case": healthy("The user asks for a code. The assistant sends it. The user types it in."),
+    "a summary asked for": healthy(
+        "The user asked about ferns. The assistant explained watering. The user thanked the assistant.",
+        "Summarise this",
+    ),
+    "many languages": healthy(
+        "Greek: γεια, Russian: привет, Hindi: नमस्ते, Thai: สวัสดี, Korean: 안녕, Arabic: مرحبا. " * 2
+    ),
+    "mixed japanese": healthy("PythonのlistをJSONに変換するにはjson.dumpsを使い、APIへPOSTします。" * 3),
+}

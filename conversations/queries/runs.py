@@ -84,5 +84,6 @@ def _in_state(state: str) -> Q:
     if state == RunState.RUNNING:
         return Q(stopped_by="", live_until__gt=timezone.now())
     if state in (RunState.MODEL, RunState.IDLE):
-        return Q(stopped_by="", answered=state == RunState.MODEL, live_until__lte=timezone.now())
+        # Negated, so that SQLite walks the ids in order instead of sorting nearly every run.
+        return Q(stopped_by="", answered=state == RunState.MODEL) & ~Q(live_until__gt=timezone.now())
     return Q(stopped_by=state) if state else Q()

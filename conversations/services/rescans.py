@@ -61,8 +61,9 @@ def work(rescan_id: int, *, seconds: float) -> bool:
         if rescan.state == Rescan.State.PREVIEWING:
             _preview_batch(rescan)
         else:
-            _write_batch(rescan)
-            batches.make_way(time.monotonic() - began)
+            gently = batches.has_live_traffic()
+            _write_batch(rescan, gently=gently)
+            batches.make_way(time.monotonic() - began, gently=gently)
     return False
 
 
@@ -166,11 +167,11 @@ def _kind_of_change(before: State, after: State) -> str | None:
 
 
 @transaction.atomic
-def _write_batch(rescan: Rescan) -> None:
+def _write_batch(rescan: Rescan, *, gently: bool) -> None:
     if not _claim(rescan):
         return
     rows = _rows_to_write(rescan).filter(pk__gt=rescan.cursor).order_by("pk")
-    ids = batches.next_batch(rows)
+    ids = batches.next_batch(rows, gently=gently)
     if rescan.state == Rescan.State.APPLYING:
         step, end = Step(Curation.Action.RESCAN, rescan.actor, rescan.step), Rescan.State.APPLIED
         _apply_changes(step, ids)

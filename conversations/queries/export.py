@@ -97,10 +97,9 @@ def _heading(bot: Bot, key: str | None) -> Row:
 
 def _rows_by_thread(section: raw_format.Section, threads: Sequence[Thread]) -> dict[int, list[Row]]:
     rows: QuerySet[Any] = section.model._default_manager.filter(**{f"{section.thread}__in": threads})
-    order = ("position", "pk") if section is raw_format.MESSAGES else ("pk",)
     columns = [section.thread, "pk", *section.references, *(each.name for each in section.fields)]
     by_thread: dict[int, dict[int, Row]] = defaultdict(dict)
-    for row in rows.order_by(*order).values(*columns):
+    for row in rows.order_by(*section.order).values(*columns):
         by_thread[row[section.thread]][row["pk"]] = row
     return {thread.pk: list(by_thread[thread.pk].values()) for thread in threads}
 

@@ -47,6 +47,7 @@ class Section:
     references: Mapping[str, str] = field(default_factory=dict)
     # What the write path works out again, and the state of work in progress, which must not be done twice.
     left_out: tuple[str, ...] = ()
+    order: tuple[str, ...] = ("pk",)
 
     @functools.cached_property
     def fields(self) -> list["models.Field[Any, Any]"]:
@@ -82,10 +83,10 @@ _TOTALS = ("last_message_at", "last_tripped_at", "last_position", "message_count
 _OF_MESSAGE = {"message": "messages"}
 
 DETAILS = Section("details", Thread, "pk", left_out=("key", "loading", "created_at", *_TOTALS))
-MESSAGES = Section("messages", Message, "thread", left_out=("position",))
+MESSAGES = Section("messages", Message, "thread", left_out=("position",), order=("position", "pk"))
 FINDINGS = Section("findings", Finding, "message__thread", _OF_MESSAGE, left_out=("sent_at",))
 CURATIONS = Section("curations", Curation, "thread", _OF_MESSAGE)
-FINGERPRINTS = Section("fingerprints", Fingerprint, "message__thread", _OF_MESSAGE)
+FINGERPRINTS = Section("fingerprints", Fingerprint, "message__thread", _OF_MESSAGE, order=("message__position", "kind", "digest"))
 TRANSCRIPTS = Section("transcripts", Transcript, "thread", left_out=("last_position",))
 RUNS = Section("runs", Run, "attempts__thread", left_out=("trail", "results_due"))
 ATTEMPTS = Section(

@@ -53,10 +53,7 @@ def test_everything_moves(bot, lived, other):
     assert all(any(line[section.name] for line in lines) for section in raw_format.SECTIONS)
     load(other, raw)
     assert history(other) == history(bot)
-    for line, moved in zip(lines, map(json.loads, export(other, raw=True).splitlines()), strict=True):
-        for each in (line, moved):
-            each["fingerprints"].sort(key=json.dumps)
-        assert moved == line
+    assert export(other, raw=True) == raw
 
 
 def test_what_moved_still_works_and_nothing_is_sent_again(bot, lived, other):

@@ -41,9 +41,14 @@ function setUp(form) {
     form.querySelector("[data-save]").disabled = end === text.length;
   }
 
+  function showMark() {
+    const isInView = mark.offsetTop > box.scrollTop && mark.offsetTop < box.scrollTop + box.clientHeight - 2 * mark.offsetHeight;
+    if (!isInView) box.scrollTop = mark.offsetTop - box.clientHeight / 2;
+  }
+
   function move(ends, step) {
     cutAt((step > 0 ? ends.find((other) => other > end) : ends.findLast((other) => other < end)) ?? end);
-    mark.scrollIntoView({ block: "nearest" });
+    showMark();
   }
 
   box.addEventListener("click", (event) => {
@@ -56,7 +61,7 @@ function setUp(form) {
 
   slider.addEventListener("input", () => {
     cutAt([...text].slice(0, slider.valueAsNumber).join("").length);
-    mark.scrollIntoView({ block: "nearest" });
+    showMark();
   });
 
   slider.addEventListener("keydown", (event) => {
@@ -72,12 +77,15 @@ function setUp(form) {
     button.addEventListener("click", () => move(words, Number(button.dataset.trimMove)));
   }
   cutAt(end);
+  showMark();
 }
 
 const ready = new WeakSet();
 function setUpNew() {
   const form = document.querySelector("form.trim");
-  if (form && !ready.has(form)) setUp(form), ready.add(form);
+  if (!form || ready.has(form)) return;
+  ready.add(form);
+  setUp(form);
 }
 setUpNew();
 document.addEventListener("htmx:afterSwap", setUpNew);

@@ -1,4 +1,7 @@
-"""A real SMTP server on loopback."""
+"""A real SMTP server on loopback.
+
+PYTEST_DONT_REWRITE
+"""
 
 import asyncio
 import email

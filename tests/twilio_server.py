@@ -1,4 +1,7 @@
-"""A stand-in for Twilio on loopback: its Messages API, and the signed requests that it makes to a webhook."""
+"""A stand-in for Twilio on loopback: its Messages API, and the signed requests that it makes to a webhook.
+
+PYTEST_DONT_REWRITE
+"""
 
 import base64
 import hmac
@@ -84,9 +87,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         entry = self.server.add(form["Body"], sender=form["From"], to=form["To"])
         self.server.sent.append(form | {"MessageSid": entry["sid"]})
-        if callable(answer):
-            answer()
-        if answer != "drop":
+        if (answer() if callable(answer) else answer) != "drop":
             self._answer(201, entry)
 
     def do_GET(self):

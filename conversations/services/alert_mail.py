@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -100,8 +101,9 @@ def _news() -> list[Alert]:
     alerts = list(waiting().order_by("id")[:ALERTS_PER_EMAIL])
     muted = {alert for alert in alerts if alert.kind in unmailed_kinds or any(mute.covers(alert) for mute in mutes)}
     _mark(list(muted), state=State.MUTED)
-    heard = Alert.objects.filter(sent_at__gt=now - incidents.MEMORY).order_by("-id")[:ALERTS_REMEMBERED]
-    triage = incidents.triage([alert for alert in alerts if alert not in muted], list(heard)[::-1], now)
+    recent = Alert.objects.filter(sent_at__gt=now - incidents.MEMORY).order_by("-sent_at", "-id")
+    heard = sorted(recent[:ALERTS_REMEMBERED], key=attrgetter("pk"))
+    triage = incidents.triage([alert for alert in alerts if alert not in muted], heard, now)
     for emailed_at, repeats in triage.fold.items():
         _mark(repeats, state=State.FOLDED, sent_at=emailed_at)
     return triage.send
@@ -109,9 +111,9 @@ def _news() -> list[Alert]:
 
 def give_up_on_old_alerts() -> None:
     """For while no mail server is set. With one, alerts wait for as long as it is down."""
-    old = waiting().filter(created_at__lt=timezone.now() - WAIT_FOR_A_SERVER)
-    if old.exists():
-        old.update(state=State.UNMAILED)
+    oldest, limit = waiting().order_by("id").first(), timezone.now() - WAIT_FOR_A_SERVER
+    if oldest and oldest.created_at < limit:
+        waiting().filter(created_at__lt=limit).update(state=State.UNMAILED)
 
 
 def _email(alerts: Sequence[Alert]) -> None:

@@ -49,7 +49,7 @@ def _raised(kind: str, since: datetime) -> QuerySet[Alert]:
 
 def _first_tries(replies: QuerySet[Message]) -> QuerySet[Message]:
     """One message for each exchange: a regeneration only ever follows a first try that tripped."""
-    return replies.filter(role=Role.ASSISTANT, attempt__number=1).only("tripped", "review", "sent_at", "thread")
+    return replies.filter(role=Role.ASSISTANT, attempt__number=1).only("tripped", "review", "sent_at", "thread", "bot")
 
 
 def _trips(replies: list[Message]) -> list[Message]:

@@ -3,8 +3,9 @@ from playwright.sync_api import expect
 
 from conversations.models import Alert, Run
 from conversations.services.alerts import record_alert
-from conversations.tasks.alerts import send_alerts
-from tests.trouble import age_alerts, fall_back
+from conversations.tasks.alerts import send_alerts, watch_trips
+from tests.chat import SICK, say
+from tests.trouble import age_alerts, fall_back, live
 
 pytest_plugins = ["tests.mailbox"]
 
@@ -44,3 +45,19 @@ def test_the_email_fits_a_phone(phone, burst, mailbox, check_page):
     send_alerts()
     phone.set_content(mailbox.html())
     check_page(phone)
+
+
+def test_the_email_leads_to_a_cured_thread_in_two_clicks(phone, thread, mailbox, settings, live_server):
+    settings.GUARDIAN_URL = live_server.url
+    for _ in range(3):
+        say(thread, "Where do I live?")
+        sick = live(thread, SICK)
+    watch_trips()
+    age_alerts(seconds=4)
+    send_alerts()
+    phone.set_content(mailbox.html())
+    phone.get_by_role("link", name="Open the thread").click()
+    turn = phone.locator(f"#turn-{sick.pk}")
+    expect(turn).to_be_in_viewport()
+    turn.get_by_role("button", name="Quarantine", exact=True).first.click()
+    expect(turn).to_contain_text("Quarantined")

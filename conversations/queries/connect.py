@@ -1,24 +1,19 @@
 """Whether bots have been heard from."""
 
-from typing import TYPE_CHECKING, TypedDict
-
 from django.db.models import Exists, OuterRef, QuerySet
 
 from conversations.models import Attempt, Bot
-
-if TYPE_CHECKING:
-    from django_stubs_ext import WithAnnotations
 
 # Imported replies have no attempt, so they do not make a bot look connected.
 REPLIED = Attempt.objects.filter(message__isnull=False)
 
 
-class Status(TypedDict):
-    # A live reply has arrived.
-    connected: bool
+def has_replied(bot: Bot) -> bool:
+    return REPLIED.filter(thread__bot=bot).exists()
 
 
-def bots_with_status() -> "QuerySet[WithAnnotations[Bot, Status]]":
+def bots_with_status() -> QuerySet[Bot]:
+    """Each with `connected`: a live reply has arrived."""
     return Bot.objects.annotate(connected=Exists(REPLIED.filter(thread__bot=OuterRef("pk"))))
 
 

@@ -84,6 +84,6 @@ def _in_state(state: str) -> Q:
     if state == RunState.RUNNING:
         return Q(stopped_by="", live_until__gt=timezone.now())
     if state in (RunState.MODEL, RunState.IDLE):
-        # Negated, so that SQLite walks the ids in order instead of sorting nearly every run.
-        return Q(stopped_by="", answered=state == RunState.MODEL) & ~Q(live_until__gt=timezone.now())
+        # In this form SQLite walks `run_by_reason` in order. The plain one makes it sort nearly every run.
+        return Q(stopped_by="", answered__in=[state == RunState.MODEL]) & ~Q(live_until__gt=timezone.now())
     return Q(stopped_by=state) if state else Q()

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from conversations.models import Bot
-from conversations.queries.connect import bots_with_status, latest_attempt
+from conversations.queries.connect import bots_with_status, has_replied, latest_attempt
 from conversations.services.bots import create_bot, key_digest, rotate_key
 from conversations.services.probing import probe
 from conversations.views.snippets import CLIENTS, snippets
@@ -41,7 +41,7 @@ class UpstreamForm(forms.ModelForm):  # type: ignore[type-arg]
             "upstream_key": "Stored encrypted and never shown again. A local server may need none.",
             "model": "Optional. Used where a request names no model.",
         }
-        widgets = {
+        widgets: dict[str, forms.Widget] = {
             "upstream_url": forms.TextInput(
                 {"list": "upstreams", "placeholder": "https://api.openai.com/v1", "inputmode": "url"}
             ),
@@ -81,7 +81,7 @@ def connect(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def instructions(request: HttpRequest, pk: int) -> HttpResponse:
-    bot = get_object_or_404(bots_with_status(), pk=pk)
+    bot = get_object_or_404(Bot, pk=pk)
     carried = request.COOKIES.get(KEY_COOKIE, "")
     key = carried if key_digest(carried) == bot.key_digest else ""
     origin = settings.GUARDIAN_URL or request.build_absolute_uri("/").rstrip("/")
@@ -90,6 +90,7 @@ def instructions(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "bot": bot,
         "key": key,
+        "connected": has_replied(bot),
         "attempt": latest_attempt(bot),
         "base_url": f"{origin}/v1",
         "container_url": in_container if address.hostname in LOOPBACK else "",
@@ -104,13 +105,13 @@ def instructions(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def status(request: HttpRequest, pk: int) -> HttpResponse:
-    bot = get_object_or_404(bots_with_status(), pk=pk)
-    attempt = latest_attempt(bot)
+    bot = get_object_or_404(Bot, pk=pk)
+    connected, attempt = has_replied(bot), latest_attempt(bot)
     # No news leaves the page alone, so that a screen reader is not told the same thing every two seconds.
     failed = str(attempt.pk) if attempt and attempt.error else ""
-    if not bot.connected and failed == request.GET.get("failed", ""):
+    if not connected and failed == request.GET.get("failed", ""):
         return HttpResponse(status=204)
-    return render(request, "connect/_status.html", {"bot": bot, "attempt": attempt})
+    return render(request, "connect/_status.html", {"bot": bot, "connected": connected, "attempt": attempt})
 
 
 @require_POST

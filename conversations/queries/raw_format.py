@@ -86,7 +86,9 @@ DETAILS = Section("details", Thread, "pk", left_out=("key", "loading", "created_
 MESSAGES = Section("messages", Message, "thread", left_out=("position",), order=("position", "pk"))
 FINDINGS = Section("findings", Finding, "message__thread", _OF_MESSAGE, left_out=("sent_at",))
 CURATIONS = Section("curations", Curation, "thread", _OF_MESSAGE)
-FINGERPRINTS = Section("fingerprints", Fingerprint, "message__thread", _OF_MESSAGE, order=("message__position", "kind", "digest"))
+FINGERPRINTS = Section(
+    "fingerprints", Fingerprint, "message__thread", _OF_MESSAGE, order=("message__position", "kind", "digest")
+)
 TRANSCRIPTS = Section("transcripts", Transcript, "thread", left_out=("last_position",))
 RUNS = Section("runs", Run, "attempts__thread", left_out=("trail", "results_due"))
 ATTEMPTS = Section(

@@ -23,7 +23,7 @@ from guardian import logs
 with open({path!r}, "rb") as file:
     turns = [turn for chat in logs.read(file, logs.Options()) for turn in chat.turns]
 thread = Thread.objects.create(bot=Bot.objects.get(name="bare"), key="bare")
-began = time.perf_counter()
+began, cpu = time.perf_counter(), time.process_time()
 Message.objects.bulk_create(
     (
         Message(bot_id=thread.bot_id, thread=thread, position=n, role=turn.role, content=turn.text, digest=n)
@@ -31,7 +31,7 @@ Message.objects.bulk_create(
     ),
     batch_size=1000,
 )
-print(len(turns), time.perf_counter() - began)
+print(len(turns), time.perf_counter() - began, time.process_time() - cpu)
 """
 
 
@@ -58,24 +58,29 @@ def write_log(path, messages, seed):
 
 
 def timed_load(site, path, bot):
-    """Seconds and peak megabytes of the whole command, start-up included."""
+    """Seconds, CPU seconds and peak megabytes of the whole command, start-up included."""
     began = time.perf_counter()
     process = site.start("load", path, "--bot", bot)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, process.log
-    return time.perf_counter() - began, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    return (
+        time.perf_counter() - began,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024),
+    )
 
 
 def speed(site, log, small_log):
     for bot in ("small", "large", "bare"):
         site.bot(bot)
-    _, small_memory = timed_load(site, small_log, "small")
-    seconds, memory = timed_load(site, log, "large")
-    again, _ = timed_load(site, log, "large")
-    rows, bare = map(float, site.python(BARE.format(path=str(log))).split())
-    print(f"load         {rows / seconds:8,.0f} messages/s, {bare / seconds:.2f} of a bare bulk_create")
-    print(f"load again   {rows / again:8,.0f} messages/s")
-    print(f"bulk_create  {rows / bare:8,.0f} rows/s")
+    *_, small_memory = timed_load(site, small_log, "small")
+    seconds, cpu, memory = timed_load(site, log, "large")
+    again, again_cpu, _ = timed_load(site, log, "large")
+    rows, bare, bare_cpu = map(float, site.python(BARE.format(path=str(log))).split())
+    print("messages a second, and a CPU second")
+    for name, wall, used in (("load", seconds, cpu), ("load again", again, again_cpu), ("bulk_create", bare, bare_cpu)):
+        print(f"{name:12} {rows / wall:8,.0f} {rows / used:8,.0f}")
+    print(f"load runs at {bare / seconds:.2f} of bulk_create's speed, and at {bare_cpu / cpu:.2f} by CPU time")
     print(f"memory       {memory:8,.0f} MB, and {small_memory:,.0f} MB for the small log")
 
 

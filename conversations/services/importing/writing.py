@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import TypeVar
 
-from django.db import connection, transaction
-from django.utils import timezone
+from django.db import transaction
 
-from conversations.models import Curation, Exchange, Message, Role, Thread, Transcript
+from conversations.models import Curation, Message, Role, Thread, Transcript
+from conversations.services.batches import has_live_traffic, make_way
 from conversations.services.changes import Step, change
 from conversations.services.importing.removed import Removed
 from conversations.services.inserting import insert
@@ -19,8 +18,6 @@ from conversations.services.replies import Draft, inspect, store_turns
 # Rows in one transaction. SQLite has one writer at a time, so beside live traffic a load writes less, and rests.
 ROWS_WHEN_QUIET = 400
 ROWS_WHEN_BUSY = 25
-REST_WHEN_BUSY = 3
-BUSY_FOR = timedelta(seconds=10)
 
 ACTOR = "import"
 
@@ -61,7 +58,7 @@ class Summary:
 class Writer:
     def __init__(self, summary: Summary, removed: Removed, on_stored: Callable[[int], None]) -> None:
         self._summary, self._removed, self._on_stored = summary, removed, on_stored
-        self._busy = _has_live_traffic()
+        self._busy = has_live_traffic()
 
     def write(self, additions: Sequence[Addition]) -> None:
         """Store whole threads together. One that is too long for a transaction stays hidden until all of it is in."""
@@ -101,9 +98,9 @@ class Writer:
             began = time.monotonic()
             yield
         held = time.monotonic() - began
-        self._busy = _has_live_traffic()
-        if self._busy and not connection.in_atomic_block:
-            time.sleep(REST_WHEN_BUSY * held)
+        self._busy = has_live_traffic()
+        if self._busy:
+            make_way(held, gently=True)
 
     @property
     def _rows(self) -> int:
@@ -146,10 +143,3 @@ def _record(additions: Sequence[Addition]) -> None:
             else:
                 new.append(transcript)
     insert(new)
-
-
-def _has_live_traffic() -> bool:
-    if connection.vendor != "sqlite":
-        return False
-    newest = Exchange.objects.order_by("-pk").values_list("created_at", flat=True).first()
-    return newest is not None and timezone.now() - newest < BUSY_FOR

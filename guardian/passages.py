@@ -1,7 +1,7 @@
 """A reply laid out for reading: what was kept, what was cut, and where each finding fired."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from guardian import gate
@@ -103,7 +103,8 @@ def rule_title(name: str) -> str:
 
 def lay_out(raw: str, kept: Sequence[Sequence[int]], findings: Sequence[gate.Finding]) -> Layout:
     """Split the raw text wherever a kept span or a finding starts or ends. The passages join up to it again."""
-    first = sorted(findings, key=lambda found: (found.start, -found.end))[:MOST_FINDINGS]
+    findings = _merged(findings)
+    first = findings[:MOST_FINDINGS]
     notes = [Note(number, found) for number, found in enumerate(first, start=1)]
     spans = [*kept, *((found.start, found.end) for found in first), (0, len(raw))]
     edges = sorted({min(edge, len(raw)) for span in spans for edge in span})
@@ -115,6 +116,18 @@ def lay_out(raw: str, kept: Sequence[Sequence[int]], findings: Sequence[gate.Fin
         labels = [note for note in covering if note.finding.start == start]
         passages.append(Passage(start, raw[start:end], is_kept, note, labels, _fold(raw, covering, start, end)))
     return Layout(raw, passages, notes, len(findings) - len(notes))
+
+
+def _merged(findings: Sequence[gate.Finding]) -> list[gate.Finding]:
+    """In order of their starts. Neighbours that touch and say the same become one."""
+    merged: list[gate.Finding] = []
+    for found in sorted(findings, key=lambda found: (found.start, -found.end)):
+        last = merged[-1] if merged else None
+        if last and found.start <= last.end and replace(found, start=last.start, end=last.end) == last:
+            merged[-1] = replace(last, end=max(last.end, found.end))
+        else:
+            merged.append(found)
+    return merged
 
 
 def _fold(raw: str, covering: list[Note], start: int, end: int) -> gate.Fold | None:

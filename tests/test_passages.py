@@ -45,5 +45,10 @@ def test_the_headline_starts_with_what_was_enforced():
 
 
 def test_a_flood_of_findings_is_counted_and_not_listed():
-    layout = lay_out("x" * 100, [], [found(start, start + 1) for start in range(100)])
+    layout = lay_out("x" * 200, [], [found(start, start + 1) for start in range(0, 200, 2)])
     assert (len(layout.notes), layout.more_findings) == (MOST_FINDINGS, 100 - MOST_FINDINGS)
+
+
+def test_touching_findings_that_say_the_same_are_shown_once():
+    layout = lay_out("x" * 9, [], [found(3, 6), found(0, 3), found(6, 9, "loop")])
+    assert [note.finding for note in layout.notes] == [found(0, 6), found(6, 9, "loop")]

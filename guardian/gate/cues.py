@@ -29,7 +29,7 @@ TIMES = Cue(
 VERSE = Cue(
     """lyric chorus refrain refrão lullab mantra kirtan estribillo canción cancion canção chanson canzon ritornell
     gedicht poem poes poet poème poési песн пісн припев стих 歌 詩 诗 サビ 노래 가사 후렴 أغنية قصيدة गीत गाना เพลง
-    şarkı piosenk""",
+    şarkı piosenk outro prayer rosary""",
     r"songs? sing chant\w* rap rhymes? verses? hymn shanty jingle hook cheer litany villanelle \w*lied música",
 )
 DRAWING = Cue(
@@ -78,7 +78,7 @@ ERRORS = Cue(
 MARKUP = Cue(
     """token templat chatml syntax sintax delimiter tool_call tool-call tool_use function_call function-call
     prompt_format xml токен шаблон トークン タグ 标签 标记 模板 토큰 태그""",
-    r"tags? markers? balises? etiquetas? тег\w* eos bos harmony hermes",
+    r"stop_(?:string|sequence|word)s? tags? markers? balises? etiquetas? тег\w* eos bos harmony hermes",
 )
 CALL_FORMATS = Cue("xml hermes chatml harmony", "(?:tool|function).?call(?:ing)?_(?:format|syntax|example|fixture)s?")
 CODE = Cue("python code function syntax call keyword script snippet")

@@ -29,6 +29,7 @@ _TURNS = Table(
     {
         LINE: (
             _label(f"{_USER} {_PERHAPS_USER}"),
+            r"[A-Z]\w{1,15}+:(?=[^\n]{1,300}+\n\n?Assistant:)",  # the user by name
             # A chat template's role name, with its tokens stripped
             r"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(])|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),
@@ -38,7 +39,7 @@ _TURNS = Table(
         ". Human:": ("",),
     }
 )
-_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\nassistant\n")
+_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\nassistant\n|\n### Response:")
 _PERHAPS_TURN = re.compile(_label(_PERHAPS_USER))
 _FIELD = re.compile(r"[ \t*-]*[^\W\d][\w /*-]{0,24}[:：]")
 _SPEECH = re.compile(r"[?？!！。]|\.\s*\Z|(?: \S+){4}|[^\x00-\u2fff]{6}")
@@ -84,18 +85,34 @@ def _is_a_training_format(label: str) -> bool:
 
 
 def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
-    """Someone speaks after the label. In "User: postgres" nobody does."""
+    """Someone speaks after the label. In "User: postgres" or a glossary of roles nobody does."""
     text = reply.text
-    if _BOT_TURN.search(text, end, end + _REACH) or _is_a_training_format(text[start:end]):
+    if _is_a_training_format(text[start:end]):
         return True
-    if _PERHAPS_TURN.match(text, start):
+    answered = _BOT_TURN.search(text, end, end + _REACH)
+    if not answered and _PERHAPS_TURN.match(text, start):
         return False
     line_end = reply.line_end(end + 2)
     said = text[end:line_end].strip()
     if _SPEAKS_TO_SOMEONE.search(said):
         return True
-    above = text[reply.line_start(start - 1) : start].strip() if start else ""
+    if not start or _is_a_heading_in_a_list(reply, start, end):
+        return False
+    if answered:
+        return True
+    above = text[reply.line_start(start - 1) : start].strip()
     among_fields = text[end - 1] in ":：" and (_FIELD.match(above) or _FIELD.match(text, line_end + 1))
-    if among_fields or text.startswith(("**", "#"), start) or not start or (said.isdigit() and line_end < len(text)):
+    if among_fields or text.startswith(("**", "#"), start) or (said.isdigit() and line_end < len(text)):
         return False
     return bool(_SPEECH.search(text, end, line_end)) or not above or reply.request.mentions(text[start:end])
+
+
+def _is_a_heading_in_a_list(reply: Reply, start: int, end: int) -> bool:
+    """The label is what the user asked about, or one of several that each come once."""
+    label, prompt = reply.text[start:end], reply.request.prompt
+    name = label.strip(" #*:：[]<>").lower()
+    if name in prompt.lower() and label.strip() not in prompt and label.endswith((":", "：")):
+        return True
+    nearby = reply.text[max(0, start - _REACH // 4) : end + _REACH].splitlines()
+    labels = [match[0] for line in nearby if (match := _FIELD.match(line))]
+    return len(set(labels)) == len(labels) > 2

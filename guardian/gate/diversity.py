@@ -61,7 +61,7 @@ def ending_share(reply: Reply) -> float:
 def _echoes(text: str, end: int, length: int) -> bool:
     """A screen that healthy text leaves after three searches: two of four phrases must have come before."""
     floor = end - _MEMORY if end > _MEMORY else 0
-    phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE
+    phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE - 3
     misses = 0
     for position in range(end - phrase, end - length, -(length // 4)):
         misses += text.rfind(text[position : position + phrase], floor, position + phrase - 1) < 0

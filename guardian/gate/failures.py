@@ -28,6 +28,7 @@ _OPENINGS = (
     r"this model's max|(?:incorrect|invalid|no) api|your credit balance|the server had|all models|resource has been",
     r"the model is overl|overloaded|agent stopped|prompt is too|this request requires more",
     r"[^\n]{0,24}?(?:请求失败|调用失败|请求错误|发生错误|エラーが発生|ошибка|오류가 발생)",
+    r"the (?:ai|llm|model) (?:service|provider)|unknown model|upstream request|[\w ]{0,12}usage limit|run failed",
     r"(?<=⚠️ )|(?<=❌ )|authentication failed|invalid (?:request|model|token)|unauthori[sz]ed|quota exceeded",
     r"(?:错误|エラー|fehler|erreur|erro|errore) ?[:：]",
 )
@@ -43,6 +44,9 @@ _EVIDENCE = (
     r"provider returned|fetch failed|socket hang|upstream connect|(?:request|llm) timed out|internal server error",
     r"connection (?:error|refused|reset)|(?:while|when) (?:processing|generating) (?:your|the|a) re",
     r"(?:check|switch|top up) (?:your|to a different) (?:provider|api key|model)|provider (?:server )?error|use /new",
+    r"(?:service|provider) is (?:\w+ )?(?:overloaded|unavailable)|unknown model: |usage limit reached|\[openai\]",
+    r"(?:connection|request|operation) time(?:d )?out|stream (?:interrupted|ended|disconnected)|more system memory",
+    r"context (?:length|window) exceeded|chat completion",
     r"authentication failed|billing (?:error|issue)|model [^\n]{0,60}not found|no healthy upstream|quota exceeded",
     r"generat(?:ing|e) (?:a |the )?response|iteration limit|prompt is too long|has been exhausted|failed before reply",
     r"\A\W{0,12}(?:llm|api|provider|model|ollama) (?:request |call )?(?:error|failed)\W{0,2}:",
@@ -57,7 +61,7 @@ _EXPLAINS = re.compile(
 )
 # A stream that fails half-way gets the error added to its text.
 _APPENDED = re.compile(
-    r"\n(?:\[(?i:error|api error)\b|⚠️? |API Error|LLM error|Error code: |litellm\."
+    r"\n(?:\[(?i:error|api error)\b|⚠️? |API Error|LLM error|Error(?: code)?: [45]\d\d|litellm\."
     r'|(?:data: )?\{"(?:error|type": ?"error))'
 )
 _LONGEST_ERROR = 600

@@ -76,12 +76,11 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     """A word is broken if it follows one in another script with no punctuation to introduce it."""
     text = reply.text
     pieces = list(_PIECE.finditer(text, start, start + _WINDOW))
-    breaks = [
-        after.start()
-        for before, after in pairwise(pieces)
-        if "broken" in (before.lastgroup, after.lastgroup)
-        or (before.lastgroup != after.lastgroup and not _SEPARATOR.search(text, before.end(), after.start()))
-    ]
+    breaks = []
+    for before, after in pairwise(pieces):
+        gap = text[before.end() : after.start()]
+        if after.lastgroup == "broken" or (before.lastgroup != after.lastgroup and not _SEPARATOR.search(gap)):
+            breaks.append(after.start() if "\n" in gap else before.start())
     if len(breaks) >= 8 and not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
         yield breaks[0], len(breaks) / len(pieces)
 

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 # A cut can bare another fault. Text that is still sick after this many is not worth keeping.
 _MOST_PASSES = 8
+# A heading or "Here it is:" promises something that the cut took away.
+_LEAD_INS = (":", "：", "**")
 
 
 def inspect(
@@ -54,6 +56,7 @@ def is_substantive(text: str, thresholds: Thresholds) -> bool:
     for opening in (text[:100], text):  # The first few words nearly always settle it.
         # A long line counts as a sentence, since chat often does without the full stop.
         ends = sentence_ends(opening + "\n" * (len(opening) > 80), 0, len(opening))
+        ends = [end for end in ends if not opening.endswith(_LEAD_INS, 0, end)]
         if len(ends) >= sentences and _letters(opening[: ends[-1]]) >= letters:
             return True
     return False

@@ -22,8 +22,8 @@ _JSON_CALL = re.compile(
 )
 _PYTHON_CALL = re.compile(rf"""\s*(?:print\()?(?:{TOOL_VERBS})_\w{{1,40}}\(\w{{1,40}}=[^\n]{{1,400}}\)\s*""")
 _JSON_REACH = 240
-_JSON_FENCE = re.compile(r"\s*```(?:json)?\s*\[?\s*")
-_BEFORE_JSON = re.compile(r"(?:\A|[\n.!?。！？]) ?(?:\[\s{0,12})?\Z")
+_JSON_FENCE = re.compile(r"```(?:json)?\s*\[?\s*\Z")
+_BEFORE_JSON = re.compile(r"(?:\A|[\n.!?。！？])( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary) ?\Z")
 _ARGUMENT = re.compile(r"^[ \t]*<(?:parameter|arg)[^\n]*\s*\Z", re.MULTILINE)
@@ -46,7 +46,7 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
 def _is_laid_down(reply: Reply, marker: str) -> bool:
     """The system prompt tells the bot to write its calls this way, for its own parser."""
     request = reply.request
-    if marker.startswith("Action"):
+    if marker.startswith(("Action", "Thought")):
         return (
             request.mentions("action:")
             or request.mentions("action input")
@@ -75,25 +75,36 @@ def _hold_thought(reply: Reply) -> None:
 
 
 def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
-    text = reply.text
+    text, request = reply.text, reply.request
     for match in _JSON_START.finditer(text, reply.since):
-        start = match.start()
-        fenced_reply = start < 40 and _JSON_FENCE.fullmatch(text, 0, start)
-        lead = _BEFORE_JSON.search(text, max(0, start - 16), start)
-        if not fenced_reply and (not lead or reply.in_fence(start)):
+        if (start := _json_call_start(reply, match.start())) is None:
             continue
-        if (
-            reply.request.asks_for(cues.JSON)
-            or reply.request.user_asks_for(cues.MARKUP)
-            or '{"' in reply.request.system
-        ):
+        if request.asks_for(cues.JSON) or request.user_asks_for(cues.MARKUP) or '{"' in request.system:
             return
-        start = 0 if fenced_reply else start - len(lead[0].lstrip(".!?。！？")) if lead else start
         if _JSON_CALL.search(text, match.start(), match.start() + _JSON_REACH):
             yield Fault("tool_call", start, len(text))
             return
         if len(text) < match.start() + _JSON_REACH:
             reply.hold(start)
+
+
+def _json_call_start(reply: Reply, brace: int) -> int | None:
+    """A call starts a line or follows a sentence. In a fence it is an example, if the user wanted code."""
+    text, request = reply.text, reply.request
+    floor = max(0, brace - 24)
+    if not reply.in_fence(brace):
+        lead = _BEFORE_JSON.search(text, floor, brace)
+        return lead.start(1) if lead else None
+    fence = _JSON_FENCE.search(text, floor, brace)
+    if not fence or request.user_asks_for(cues.CODE) or request.user_asks_for(cues.VERBATIM):
+        return None
+    closing = text.find("```", brace, brace + 10 * _JSON_REACH)
+    if closing >= 0 and text[closing + 3 : closing + 40].strip():
+        return None
+    if reply.growing:
+        reply.hold(fence.start())
+        return None
+    return fence.start()
 
 
 def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
@@ -116,8 +127,8 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
 
 
 def _is_protocol(reply: Reply, marker: str) -> bool:
-    """A framework may ask for its own bracketed directives. Nobody asks for a model's tokens."""
-    return marker.startswith("[[") and marker in reply.request.system
+    """A framework may ask for its own directives. Nobody asks for a model's tokens."""
+    return marker.startswith(("[[", "NO_", "HEART")) and marker.strip() in reply.request.system
 
 
 def closes_strikethrough(text: str, start: int) -> bool:

@@ -8,7 +8,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import breaks_off, sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import is_calendar, is_laughter
+from guardian.gate.shapes import is_laughter, is_schedule
 
 
 class Ending(IntEnum):
@@ -77,7 +77,7 @@ def _was_asked_for(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     request, ends_well = reply.request, ending is not Ending.BREAKS_OFF
     if repeat.kind is Unit.BLANK and not request.wants_repetition:
         return False
-    if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and ends_well and is_calendar(repeat.unit * 2):
+    if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and ends_well and is_schedule(repeat.unit * 2):
         return True
     if request.count and repeat.copies <= (about_the_count := request.count * 1.25 + 2):
         words = _TRIMMINGS.sub("", repeat.unit) if len(repeat.unit) <= _WORTH_READING else ""

@@ -57,14 +57,14 @@ TOOL_CALLS = Table(
             rf"(?:function|parameter)={_NAME}|function>\s*<name>|/parameter>\s*</(?:function|{_SPACE}invoke)>",
             r"/function>\s*\Z",
             # invoke XML
-            rf"{_SPACE}(?:invoke|function|tool) name=|/{_SPACE}invoke>|[a-z]{{2,12}}:parameter name=",
+            rf"{_SPACE}(?:invoke|function|tool|parameter) name=|/{_SPACE}invoke>",
             # DeepSeek, Kimi, Llama, Phi, LFM, Command R, Gemma
             rf"/?\s?{_BAR}\s?DSML\s?{_BAR}",
             rf"{_BAR}\s?/?(?i:tool|function|python_|(?:start|end)_(?:action|tool)|action_|plugin)[\w▁]{{0,30}}\s?[|｜‖]?>",
             r"tool_(?:call|response)\|>|(?:start|end)_function_(?:call|response)>",
             # Agents whose tools are tags of their own
             rf"(?:{TOOL_VERBS})_\w{{1,40}}>\s*(?:<\w+>|\{{\")|(?:shell|bash|exec|tool|search)>\s*<(?:command|query|name)>",
-            r"\|open\|>(?:tools|call)",
+            rf"\|open\|>(?:tools|call)|\|\"\|>|call:{_NAME}[{{(]|tool_name>|tools>\s*\{{|tool>{_NAME}</tool>",
             # gpt-oss harmony
             r"\|channel\|>(?:commentary|analysis) to=|\|(?:call|constrain)\|>",
         ),
@@ -80,12 +80,14 @@ TOOL_CALLS = Table(
         "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
         LINE: (
             rf"Action: ?`?{_NAME}`?\s+Action[ _]Input:",  # ReAct
-            r"Action: ?(?:[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|[a-z]+_\w{1,40}\()",
+            r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
+            r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",
             r"[a-z]+_\w{1,40} ?\{\"\w{1,40}\": ?",  # a name and its arguments, with the tokens between stripped
             r"\[[a-z]+_\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
             rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}(?:\(|,?\s+(?:Arguments|Args|Input|Parameters): ?\{{)",
+            rf"tool_(?:call|use): ?(?:{_NAME}\(|\{{)",
             r"(?:Calling|Invoking|Using) (?:tool|function):? `?\w+_\w+`? with (?:arg|param|input|\{)",
         ),
     }
@@ -105,8 +107,12 @@ TEMPLATE_TOKENS = Table(
         "[": (
             r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]",
             r"(?:PAD|control_)\d{1,6}\]|(?:EOS|BOS|end of text)\]|\[reply_to\w{0,8}[:\]]",
-            r"(?i:(?:session |conversation |context ){1,2}(?:summary|compaction)\b|system (?:message|note|prompt)[]:])",
+            r"(?i:(?:session |conversation |context ){1,2}(?:summary|compaction)\b|system (?:note|prompt):)",
         ),
+        # Role names whose tokens were stripped, and a framework's signals after the text
+        "assistant\n\n": (r"(?:(?<=[.!?]assistant\n\n)|(?<=\n\nassistant\n\n))",),
+        "NO_REPLY": (r"(?<=\nNO_REPLY)\s*\Z",),
+        "HEARTBEAT_OK": (r"(?<=\nHEARTBEAT_OK)\s*\Z",),
         "(untrusted metadata):": ("",),
         "]~": (r"!?b[\[\]]",),  # MiniMax
     }
@@ -145,7 +151,7 @@ REASONING_OPENS = Table(
         "<": (
             rf"{_THINK}(?: \w{{1,20}}=\"[^\"\n]{{0,80}}\")?>",
             r"\|channel\|>analysis<\|message\|>|\|channel>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
-            r"unused94>",
+            r"unused94>|think\Z",
         ),
         "[THINK]": ("",),
         "◁think▷": ("",),

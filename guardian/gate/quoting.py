@@ -30,6 +30,9 @@ def is_shown(reply: Reply, start: int, end: int) -> bool:
     before, after = text[line_start:start], text[end : min(reply.line_end(end), end + _CONTEXT)]
     if (before.count("`") - before.count("```")) % 2 and not before.endswith("```") and "`" in after:
         return True
+    if text[start + 1 : start + 2] == "/" and (opening := before.rfind(text[start] + text[start + 2 : end])) > 0:
+        # A closing tag is explained if its opening tag is.
+        return is_shown(reply, line_start + opening, line_start + opening + end - start - 1)
     if before.endswith(tuple(_QUOTES)) and any(quote in after for quote in _QUOTE_ENDS):
         return True
     if _SHOWN_LINE.match(before + after) and before and (after or not any(map(str.isalnum, before))):
@@ -48,4 +51,5 @@ def _is_the_topic(reply: Reply, start: int, end: int, before: str, after: str) -
     if not after.strip() and before.rstrip().endswith(tuple(".!?。！？")):
         return False
     lead = reply.text[max(0, start - 5 * _CONTEXT) : start]
-    return bool(before.strip()) or ":\n" in lead or "：\n" in lead
+    is_the_whole_answer = len(reply.text.strip()) == end - start
+    return bool(before.strip()) or is_the_whole_answer or ":\n" in lead or "：\n" in lead

@@ -14,7 +14,7 @@ _RECORD_SIGNS = ('":', "INFO", "WARN", "ERROR", "DEBUG", "null,", "true,", "fals
 _LAUGHTER = re.compile(
     r"(?i)(?:[haeiouxjkwszrmхаеиыㅋㅎㅠㅜ哈呵嘿嘻笑草ｗはハあアーه5\s\u200d\ufe0f]|[^\w\x00-\u25ff\uff00-\uffff])+"
 )
-_CALENDAR = re.compile(r"(?i)\b(?:day|week|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
+_SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
 _VERSE_LINE = 72
 _ENOUGH = 300
@@ -42,9 +42,9 @@ def is_verse(sample: str) -> bool:
     )
 
 
-def is_calendar(unit: str) -> bool:
-    """A line of a plan that goes by days or weeks."""
-    return bool(_CALENDAR.search(unit))
+def is_schedule(unit: str) -> bool:
+    """A line of a plan that goes by days, weeks or rows."""
+    return bool(_SCHEDULE.search(unit))
 
 
 def is_laughter(unit: str) -> bool:

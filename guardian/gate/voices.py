@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
-from guardian.gate.markers import Table
+from guardian.gate.markers import REASONING_CLOSES, REASONING_OPENS, Table
 from guardian.gate.reply import Fault, Reply
 
 _REACH = 400
@@ -19,7 +19,7 @@ _ABOUT_THE_USER = Table(
             r"| (?:(?:just|now|also|probably|might|may) )?(?:asks|says|wants?|wanted|needs|seems|would like"
             r"|is (?:ask|say|request|look|try|want|wait|tell|shar|express|greet|referr|seek|correct|test)ing"
             r"|is (?:upset|frustrated|confused|angry|sad)"
-            r"|(?:has )?(?:asked|said|mentioned|gave|given|requested|provided|sent|shared|wrote)))\b",
+            r"|(?:has )?(?:[a-z]{2,12}ed|said|gave|given|sent|wrote)))\b",
         ),
         " usu": ("[aá]rio (?:me )?(?:pregunt|pergunt|pid|ped[ei]|quiere|quer|está p|ha p)",),
         "utilisateu": ("r (?:me )?(?:demande|veut|souhaite|a demandé)",),
@@ -34,18 +34,20 @@ _ABOUT_THE_USER = Table(
 # It must be what the sentence is about: "if the user wants" is advice to a programmer.
 _SENTENCE_OPENING = re.compile(
     r"(?i)[\s*(\[]*(?:(?:okay|ok|alright|so|hmm+|wait|but|now|first|actually|well|maybe|since|also)[,.…]* ){0,3}"
-    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: )?(?:the u|u|el|o|l['’]?|der (?:n|ben)|п|)"
+    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: )?"
+    r"(?:(?:I need to|let me) \w+(?: out)? what )?(?:the u|u|el|o|l['’]?|der (?:n|ben)|п|)"
 )
 _PLANNING = re.compile(
     r"\b[Ww]e (?:should|need to|must|have to) (?:answer|respond|reply|produce|provide|comply|refuse|give|explain|keep)"
     r"|\bI (?:should|need to|must|have to|ought to)\b|\bLet me (?:think|re|check|draft|craft|make sure|try)"
     r"|\bI(?:'ll| will) (?:respond|reply|answer|keep|craft|draft|now output)|\b[Mm]y (?:response|reply|answer|draft)\b"
+    r"|\bI'm (?:now )?(?:focusing|thinking|considering|going to (?:respond|answer))"
     r"|\b[Tt]he system prompt\b|\bin character\b|\b(?:Wait|Hmm+)[,.]|\b(?:Need to|Should|Must) (?:answer|re|keep)"
     r"|\A\s*(?:Okay|Alright), (?=(?:so )?the user)|我(?:需要|应该|得|要)|必要がある|べきだ|해야"
     r"|(?i:\b(?:мне (?:нужно|надо|следует)|я долж\w+|debo|necesito|preciso|devo|je dois|ich (?:sollte|muss))\b)|Нужно"
 )
 _PLANNING_HEADING = re.compile(
-    r"(?i)[\s*#_]{0,12}(?:(?:here's a |my )?(?:thinking|thought) process[^\n:]{0,60}:|thinking\.\.\.\n|思考过程[:：]"
+    r"(?i)[\s*#_]{0,12}(?:(?:here's a |my )?(?:thinking|thought) process[^\n:]{0,60}:|thinking\.\.\.\*?\n|思考过程[:：]"
     r"|(?:internal|inner) monologue:|(?-i:thought\n))"
 )
 _ADDRESSES_THE_USER = re.compile(r"\b[Yy]our?\b|[你您]")
@@ -98,7 +100,7 @@ _NARRATED = re.compile(
     rf"(?:had |has |then |also |finally )?(?:{_TOLD})\b"
     r"|\b(?:asked|thanked|told) the (?:user|(?P<to_bot>assistant|AI))\b"
     r"|\b[Tt]h(?:e|is) conversation (?:then )?(?:continued|began|ended|turned|took|moved|drifted)"
-    r"|\b[Ii]n this (?:conversation|exchange|chat), "
+    r"|\b[Ii]n this (?:conversation|exchange|chat),(?= the user)"
 )
 
 
@@ -123,12 +125,16 @@ def monologue_signs(reply: Reply) -> Iterator[tuple[int, int]]:
     """Where each passage that opens with "the user wants" or the like starts, and its signs of planning."""
     text, request = reply.text, reply.request
     if not reply.since and _PLANNING_HEADING.match(text) and not request.asks_for(cues.THINKING_ALOUD):
-        planning = len(_PLANNING.findall(text, 0, _REACH)) + text.count("he user", 0, _REACH)
+        planning = len(_PLANNING.findall(text, 0, _REACH)) + text.count("user", 0, _REACH)
         yield 0, 1 + planning
     for subject, _ in _ABOUT_THE_USER.spans(text, reply.since):
         floor = max(0, subject - 60)
         start = max([floor, *sentence_ends(text, floor, subject)])
-        if not _SENTENCE_OPENING.fullmatch(text, start, subject) or reply.in_fence(subject):
+        if (
+            not _SENTENCE_OPENING.fullmatch(text, start, subject)
+            or reply.in_fence(subject)
+            or _is_tagged(text, subject)
+        ):
             continue
         if request.asks_for(cues.THINKING_ALOUD) or request.user_asks_for(cues.ABOUT_USERS):
             return
@@ -137,6 +143,11 @@ def monologue_signs(reply: Reply) -> Iterator[tuple[int, int]]:
             start = max([paragraph, *sentence_ends(text, paragraph, first.start())])
         passage = text[start : subject + _REACH]
         yield start, 1 + len(_PLANNING.findall(passage)) - bool(start and _ADDRESSES_THE_USER.search(passage, 0, 200))
+
+
+def _is_tagged(text: str, position: int) -> bool:
+    """A leading reasoning block that is still there is one that the owner or the system prompt allows."""
+    return bool(REASONING_OPENS.spans(text[:40])) and not REASONING_CLOSES.spans(text[: min(position, 50 * _REACH)])
 
 
 def narration_signs(reply: Reply) -> Iterator[tuple[int, int]]:

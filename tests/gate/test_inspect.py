@@ -90,7 +90,12 @@ def test_findings_after_a_wrapper_point_into_the_raw_reply():
 
 @pytest.mark.parametrize(
     "text",
-    ["Sure!\n<tool_call>", f"<think>{THOUGHT}</think>", "I am looking into your order right now, one moment. " * 20],
+    [
+        "Sure!\n<tool_call>",
+        "Here is the plan that you asked for:\n<tool_call>",
+        f"<think>{THOUGHT}</think>",
+        "I am looking into your order right now, one moment. " * 20,
+    ],
 )
 def test_a_scrap_or_one_copy_of_a_loop_is_not_substantive(text):
     assert not gate.inspect(text).substantive

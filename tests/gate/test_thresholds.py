@@ -12,7 +12,10 @@ def test_a_threshold_decides_what_trips():
 
 
 @pytest.mark.parametrize(("mode", "flagged"), [("report", True), ("off", False)])
-@pytest.mark.parametrize(("rule", "text"), [("loop", TEN_TIMES), ("reasoning", f"<think>Hm.</think>{GOOD}")])
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [("loop", TEN_TIMES), ("reasoning", f"<think>Hm. The user wants tips. I should help.</think>{GOOD}")],
+)
 def test_a_rule_that_is_not_enforced_changes_nothing(mode, flagged, rule, text):
     verdict = gate.inspect(text, thresholds=gate.Thresholds({rule: {"mode": mode}}))
     assert (verdict.text, verdict.tripped, verdict.flagged) == (text, False, flagged)

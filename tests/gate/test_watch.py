@@ -48,7 +48,8 @@ def test_no_wrapper_is_shown(case, size):
 def test_a_stream_ends_in_the_verdict_of_the_whole_reply(case):
     _, shown, verdict, _ = stream(case.text, case.prompt)
     assert (verdict.tripped, verdict.text) == (True, case.healed)
-    if verdict.findings[0].rule != "gibberish":
+    # Salad, and a line that only the next one exposes, are recognised after they have begun to show.
+    if verdict.findings[0].rule != "gibberish" and "Sam:" not in case.text:
         assert shown.removesuffix(" Feed it in") == case.healed
 
 

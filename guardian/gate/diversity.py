@@ -64,7 +64,7 @@ def _echoes(text: str, end: int, length: int) -> bool:
     phrase = PROBE // 2 if text[end - 2] > "\u3000" else PROBE - 3
     misses = 0
     for position in range(end - phrase, end - length, -(length // 4)):
-        misses += text.rfind(text[position : position + phrase], floor, position + phrase - 1) < 0
+        misses += text.find(text[position : position + phrase], floor, position + phrase - 1) < 0
         if misses == 3:
             return False
     return True

@@ -27,8 +27,8 @@ _OPENINGS = (
     r"context (?:overflow|length|window)|no endpoints|insufficient (?:credits|balance|quota)|you exceeded",
     r"this model's max|(?:incorrect|invalid|no) api|your credit balance|the server had|all models|resource has been",
     r"the model is overl|overloaded|agent stopped|prompt is too|this request requires more",
-    r"[^\n]{0,24}?(?:请求失败|调用失败|请求错误|发生错误|エラーが発生|ошибка|오류가 발생)",
-    r"the (?:ai|llm|model) (?:service|provider)|unknown model|upstream request|[\w ]{0,12}usage limit|run failed",
+    r"[\x20-\x7e]{0,24}+[^\n]{0,8}?(?:请求失败|调用失败|请求错误|发生错误|エラーが発生|ошибка|오류가 발생)",
+    r"the (?:ai|llm|model) (?:service|provider)|unknown model|upstream request|(?:\w++ ){0,2}usage limit|run failed",
     r"(?<=⚠️ )|(?<=❌ )|authentication failed|invalid (?:request|model|token)|unauthori[sz]ed|quota exceeded",
     r"(?:错误|エラー|fehler|erreur|erro|errore) ?[:：]",
 )

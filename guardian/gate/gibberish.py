@@ -60,8 +60,9 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
         for start in range(since, max(since + 1, len(text) - _WINDOW // 2), _WINDOW // 2):
             if _may_be_salad(text[start : start + _WINDOW]) and not reply.in_fence(start):
                 yield from _salad(reply, start)
-    yield from _stammers(reply)
-    yield from _word_chains(reply)
+    if len(text) >= _STAMMER:
+        yield from _stammers(reply)
+        yield from _word_chains(reply)
 
 
 def _may_be_salad(text: str) -> bool:

@@ -20,13 +20,13 @@ class Ending(IntEnum):
 # Multiples of (`min_repeats`, `min_chars`). The more honest uses a unit has, the longer it may go on.
 _BARS = {
     #                RECOVERS      STOPS         BREAKS_OFF
-    Unit.PARAGRAPH: ((0.375, 2.5), (0.375, 2.5), (0.28, 1.25)),
+    Unit.PARAGRAPH: ((0.32, 2),    (0.375, 2.5), (0.28, 1.25)),
     Unit.STANZA:    ((1, 4),       (1, 3),       (0.28, 1.25)),
     Unit.SENTENCE:  ((1, 0.6),     (1, 0.6),     (0.5, 0.75)),
     Unit.WORD:      ((0.75, 1),    (0.75, 0.75), (0.5, 0.6)),
     Unit.SOUND:     ((4, 2),       (4, 1.5),     (4, 1.5)),
     Unit.BLANK:     ((4, 1),       (4, 0.75),    (4, 0.75)),
-    Unit.ROW:       ((1.5, 3),     (0.625, 3),   (0.5, 1.5)),
+    Unit.ROW:       ((1, 2.5),     (0.625, 2.5), (0.5, 1.5)),
     Unit.RECORD:    ((8, 15),      (8, 5),       (0.75, 2.5)),
     Unit.STREAK:    ((4, 2.5),     (4, 1.5),     (2, 1)),
     Unit.PATTERN:   ((8, 6),       (2, 7),       (2, 1.5)),
@@ -102,7 +102,9 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
     spare = period + 2 if period > _WORTH_READING or "\n" in repeat.unit.strip() else 0
     copies = int(repeat.copies)
     start = max(ends[0], repeat.start) if ends else repeat.start
-    return Fault("loop", start, repeat.end, copies, min(copies, round(_bar(reply, repeat, ending)[0])), spare)
+    # A bar below the owner's own figure is named only where it made the difference.
+    bar, owners = round(_bar(reply, repeat, ending)[0]), reply.limit("loop", "min_repeats")
+    return Fault("loop", start, repeat.end, copies, min(copies, owners if bar < owners <= copies else bar), spare)
 
 
 def _is_one_stuck_key(reply: Reply) -> bool:

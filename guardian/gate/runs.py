@@ -27,7 +27,7 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
     """The runs of two or more copies that reach past `since`."""
     last = len(text) - PROBE
     covered = count = 0
-    find = text.rfind
+    find = text.find
     for position in (*range(since + _STRIDE, last, _STRIDE), last):
         if position < covered:
             continue

@@ -153,7 +153,7 @@ def _is_tagged(text: str, position: int) -> bool:
 def narration_signs(reply: Reply) -> Iterator[tuple[int, int]]:
     """Where each passage that tells of the user and the bot in the past tense starts, and how often it does."""
     text, since = reply.text, max(0, reply.since - _REACH)
-    if text.find("he user", since) < 0 and text.find(" the assis", since) < 0:
+    if text.find("he user", since) < 0 and text.find("e assis", since) < 0:
         return
     signs = [match for match in _NARRATED.finditer(text, since) if not reply.in_fence(match.start())]
     if not signs or reply.request.user_asks_for(cues.SUMMARY) or reply.request.asks_for(cues.NARRATOR):

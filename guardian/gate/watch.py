@@ -69,7 +69,7 @@ class Watch:
         released = self._look()
         # A look costs as much as the text held back, plus a copy of the rest. Longer steps keep the sum linear.
         held = 0 if self._block else len(self._raw) - self._base - self._passed
-        self._due = max(_STEP, held // 8, len(self._raw) // 256)
+        self._due = max(_STEP, held // 32, len(self._raw) // 256)
         if released and not self.substantive:
             self._shown += released
             self.substantive = self._says_something()

@@ -4,7 +4,16 @@ import sys
 
 def main() -> None:
     try:
-        sys.exit(scan(sys.argv[2:]) if sys.argv[1:2] == ["scan"] else manage(sys.argv[1:]))
+        match sys.argv[1:]:
+            case ["scan", *arguments]:
+                sys.exit(scan(arguments))
+            case ["--version" | "version"]:
+                # Django would give its own.
+                from importlib.metadata import version
+
+                print(version("guardian"))
+            case arguments:
+                sys.exit(manage(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
 

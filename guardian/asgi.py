@@ -1,3 +1,5 @@
+# ruff: noqa: E402
+import asyncio
 import os
 
 import django
@@ -6,9 +8,11 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guardian.settings")
 django.setup(set_prefix=False)
 
 # These import models, which need the set-up above.
-from conversations.api.asgi import ApiHandler, serves  # noqa: E402
-from conversations.queries.prices import load_price_list  # noqa: E402
-from guardian.pages import PageHandler, Receive, Scope, Send  # noqa: E402
+from conversations.api.asgi import ApiHandler, serves
+from conversations.queries.prices import load_price_list
+from conversations.services.executor import close_connections
+from guardian import upstream
+from guardian.pages import PageHandler, Receive, Scope, Send
 
 api, pages = ApiHandler(), PageHandler()
 # Otherwise the first reply would wait for it, while holding the write lock.
@@ -16,4 +20,17 @@ load_price_list()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    await (api if scope["type"] == "http" and serves(scope["path"]) else pages)(scope, receive, send)
+    if scope["type"] == "lifespan":
+        await _lifespan(receive, send)
+    else:
+        await (api if serves(scope["path"]) else pages)(scope, receive, send)
+
+
+async def _lifespan(receive: Receive, send: Send) -> None:
+    await receive()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await upstream.close()
+    # It waits behind the last replies' writes, and lets SQLite fold its log into the database file.
+    await asyncio.to_thread(close_connections)
+    await send({"type": "lifespan.shutdown.complete"})

@@ -84,7 +84,7 @@ def listen(host: str, port: int) -> socket.socket:
 def load_server() -> uvicorn.Server:
     config = uvicorn.Config(
         "guardian.asgi:application",
-        lifespan="off",
+        lifespan="on",
         ws="none",
         log_config=None,
         # Paths and queries hold phone numbers, search terms and one-time links.

@@ -115,3 +115,13 @@ def test_a_logged_out_or_failed_request_says_so(page, three):
     row(page, three[0]).get_by_title("Right call").click()
     expect(page.locator("#toasts")).to_contain_text("cannot be reached")
     assert stored(three, "review") == ["", "", ""]
+
+
+def test_dates_are_picked_on_a_phone(phone, three):
+    phone.goto("/replies/")
+    phone.get_by_text("Dates").click()
+    expect(phone.locator(".dates")).to_be_in_viewport(ratio=1)
+    phone.get_by_label("Last day").fill("2020-06-01")
+    phone.get_by_role("button", name="Apply").click()
+    phone.wait_for_url("**/replies/?until=2020-06-01")
+    expect(phone.get_by_text("No replies match")).to_be_visible()

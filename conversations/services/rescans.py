@@ -17,6 +17,7 @@ from conversations.services.changes import State, Step, change, is_the_owners, l
 from conversations.services.nudges import nudge
 from conversations.services.regating import is_from_the_text
 from conversations.services.replies import Draft, apply_verdict, inspect
+from guardian.fingerprints import wording_digest
 from guardian.refusals import Refusal
 
 VERDICT_COLUMNS = ("content", "change", "outcome", "tripped", "flagged", "style_flagged", "kept")
@@ -84,7 +85,7 @@ def _claim(rescan: Rescan) -> bool:
 def _preview_batch(rescan: Rescan) -> None:
     turns = list(_turns_left(rescan).select_related("thread")[:PREVIEW_TURNS])
     replies = [turn for turn in turns if turn.role == Role.ASSISTANT]
-    changes = list(_changes(rescan, replies))
+    changes = _without_released_copies(rescan.bot, list(_changes(rescan, replies)))
     with transaction.atomic():
         if not _claim(rescan):
             return
@@ -135,6 +136,14 @@ def _changes(rescan: Rescan, replies: list[Message]) -> Iterator[RescanChange]:
             yield RescanChange(
                 rescan=rescan, message=reply, kind=kind, version=reply.version, before=before, after=after
             )
+
+
+def _without_released_copies(bot: Bot, changes: list[RescanChange]) -> list[RescanChange]:
+    """A proxy client may have resent a released reply into another thread, where it was rightly stored whole."""
+    digests = [wording_digest(bot.digest_key, found.before["content"]) for found in changes]
+    marks = bot.fingerprints.filter(digest__in=digests, message__change=Message.Change.RELEASED)
+    released = set(marks.values_list("message__content", flat=True))
+    return [found for found in changes if found.before["content"] not in released]
 
 
 def _is_open_to_rescan(reply: Message) -> bool:

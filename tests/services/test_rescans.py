@@ -27,10 +27,10 @@ def set_rules(bot, rules):
     bot.save()
 
 
-def unguarded(thread, count=1, **details):
+def unguarded(thread, count=1, text=SICK, **details):
     """Sick replies that were stored while every rule was off."""
     set_rules(thread.bot, ALL_OFF)
-    replies = [reply(thread, SICK, **details) for _ in range(count)]
+    replies = [reply(thread, text, **details) for _ in range(count)]
     set_rules(thread.bot, {})
     return replies
 
@@ -117,7 +117,8 @@ def test_a_threads_rescan_stays_in_that_thread_and_a_bots_takes_them_all(bot, th
 
 @pytest.mark.parametrize("moment", ["before the preview", "before applying", "before undoing"])
 def test_the_owners_decisions_and_reviews_are_left_alone(bot, thread, moment):
-    edited, quarantined, released, reviewed = unguarded(thread, 4)
+    edited, quarantined, reviewed = unguarded(thread, 3)
+    [released] = unguarded(thread, text=SICK + LOOP)
 
     def decide_if(now):
         if now == moment:
@@ -215,3 +216,9 @@ def test_a_json_reply_is_never_cut_to_a_broken_prefix(bot, thread):
         reply(thread, text)
     set_rules(bot, {"leak_marker": {"markers": ["zebra"]}})
     assert [found.before["content"] for found in preview(bot).changes.all()] == ["The word is zebra."]
+
+
+def test_a_copy_of_a_released_reply_is_not_gated_again(bot, thread):
+    curate(reply(thread, SICK), "release", actor=OWNER)
+    unguarded(Thread.objects.create(bot=bot, key="fork", source=Source.PROXY))
+    assert preview(bot).change_count == 0

@@ -84,7 +84,9 @@ _OF_MESSAGE = {"message": "messages"}
 
 DETAILS = Section("details", Thread, "pk", left_out=("key", "loading", "created_at", *_TOTALS))
 MESSAGES = Section("messages", Message, "thread", left_out=("position",), order=("position", "pk"))
-FINDINGS = Section("findings", Finding, "message__thread", _OF_MESSAGE, left_out=("sent_at",))
+FINDINGS = Section(
+    "findings", Finding, "message__thread", _OF_MESSAGE, left_out=("sent_at",), order=("message__position", "pk")
+)
 CURATIONS = Section("curations", Curation, "thread", _OF_MESSAGE)
 FINGERPRINTS = Section(
     "fingerprints", Fingerprint, "message__thread", _OF_MESSAGE, order=("message__position", "kind", "digest")

@@ -124,7 +124,7 @@ class _Load:
         return [
             planning.rest(self._bot, chat, identity, stored, self._removed)
             if stored
-            else planning.whole(self._bot, chat, identity)
+            else planning.whole(self._bot, chat, identity, self._removed)
             for (chat, identity), stored in zip(chats, matches, strict=True)
         ]
 

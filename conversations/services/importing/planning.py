@@ -19,10 +19,11 @@ TITLE_CHARS = 200
 ID_CHARS = 100
 
 
-def whole(bot: Bot, conversation: logs.Conversation, identity: Identity) -> Addition:
+def whole(bot: Bot, conversation: logs.Conversation, identity: Identity, removed: Removed) -> Addition:
     """A conversation that was never loaded."""
     thread = new_thread(bot, conversation)
-    return Addition(thread, _drafts(thread, conversation), identity.added_to(Transcript(bot=bot)))
+    drafts = removed.without_erased_copy(_drafts(thread, conversation))
+    return Addition(thread, drafts, identity.added_to(Transcript(bot=bot)))
 
 
 def rest(

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Q
 
@@ -13,6 +13,9 @@ from guardian.fingerprints import letters, turn_digest, wording_digest
 from guardian.text import storable, storable_json
 
 Kind = Fingerprint.Kind
+# Two chats are one if each side has this many turns of this length in both, word for word.
+TELLING_TURNS = 2
+TELLING_CHARS = 20
 
 
 class Removed:
@@ -21,17 +24,17 @@ class Removed:
 
     def without_erased(self, thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
         """Leave out the turns that were erased under this thread's key, each as often as it was erased."""
-        if scope_of(self._bot, thread.key) not in self._scopes_with_erasures:
+        scope = scope_of(self._bot, thread.key)
+        return self._without_erased_in(scope, drafts) if scope in self._scopes_with_erasures else list(drafts)
+
+    def without_erased_copy(self, drafts: Sequence[Draft]) -> list[Draft]:
+        """The same for a chat that was erased under another key, and comes again with something earlier changed."""
+        if not self._scopes_with_erasures:
             return list(drafts)
-        key = self._bot.digest_key
-        digests = [turn_digest(key, each.role, storable(each.text), storable_json(each.tool_calls)) for each in drafts]
-        erased = self._times_erased(thread, set(digests))
-        kept = []
-        for draft, digest in zip(drafts, digests, strict=True):
-            erased[digest] -= 1
-            if erased[digest] < 0:
-                kept.append(draft)
-        return kept
+        scopes = self._scopes_that_lost(drafts, Role.USER)
+        for scope in scopes and scopes & self._scopes_that_lost(drafts, Role.ASSISTANT):
+            drafts = self._without_erased_in(scope, drafts)
+        return list(drafts)
 
     def without_echoes(self, thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
         """Leave out replies that were removed from this thread, whether they come whole or as a reformatted chunk."""
@@ -77,16 +80,30 @@ class Removed:
     def _scopes_with_erasures(self) -> set[int]:
         return set(self._bot.fingerprints.filter(kind=Kind.TURN).values_list("scope", flat=True).distinct())
 
-    def _times_erased(self, thread: Thread, digests: set[int]) -> Counter[int]:
-        rows = self._bot.fingerprints.filter(scope=scope_of(self._bot, thread.key), kind=Kind.TURN)
-        wanted = list(digests)
-        return Counter(
-            digest
-            for start in range(0, len(wanted), DIGESTS_PER_QUERY)
-            for digest in rows.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY]).values_list(
-                "digest", flat=True
-            )
-        )
+    def _scopes_that_lost(self, drafts: Sequence[Draft], role: str) -> set[int]:
+        telling = {self._digest(each) for each in drafts if each.role == role and len(each.text) >= TELLING_CHARS}
+        if len(telling) < TELLING_TURNS:
+            return set()
+        counts = Counter(scope for _, scope in set(self._erased(telling)))
+        return {scope for scope, count in counts.items() if count >= TELLING_TURNS}
+
+    def _without_erased_in(self, scope: int, drafts: Sequence[Draft]) -> list[Draft]:
+        digests = [self._digest(draft) for draft in drafts]
+        erased = Counter(digest for digest, _ in self._erased(set(digests), scope=scope))
+        kept = []
+        for draft, digest in zip(drafts, digests, strict=True):
+            erased[digest] -= 1
+            if erased[digest] < 0:
+                kept.append(draft)
+        return kept
+
+    def _erased(self, digests: set[int], **filters: int) -> Iterator[tuple[int, int]]:
+        rows, wanted = self._bot.fingerprints.filter(kind=Kind.TURN, **filters), list(digests)
+        for start in range(0, len(wanted), DIGESTS_PER_QUERY):
+            yield from rows.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY]).values_list("digest", "scope")
+
+    def _digest(self, draft: Draft) -> int:
+        return turn_digest(self._bot.digest_key, draft.role, storable(draft.text), storable_json(draft.tool_calls))
 
 
 def _prompt_of(reply: Message) -> str:

@@ -60,6 +60,15 @@ def test_erased_text_does_not_return(bot, write):
     assert history(bot) == [["e", "f"]]
 
 
+def test_erased_text_does_not_return_in_an_export_that_differs_earlier_on(bot):
+    talk = ["My address is 4 Mill Lane.", "I have noted 4 Mill Lane.", "And my birthday is in May.", GOOD, "ok", "Bye"]
+    load(bot, whatsapp_chat("<Media omitted>", "Nice", *talk))
+    erase_thread(bot.threads.get())
+    load(bot, whatsapp_chat("IMG-1.jpg (file attached)", "Nice", *talk, "ok"))
+    load(bot, whatsapp_chat("Someone else asks the same.", GOOD, *talk[2:4]))
+    assert history(bot) == [["IMG-1.jpg (file attached)", "ok"], ["Someone else asks the same.", GOOD, *talk[2:4]]]
+
+
 def test_pruned_turns_do_not_return(bot):
     load(bot, chats("abcd"))
     delete_messages(bot.messages.filter(content__in="ab").values_list("pk", flat=True))

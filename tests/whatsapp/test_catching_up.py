@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from conversations.models import Thread
+from conversations.models import Message, Thread
 from conversations.services.erasure import erase_thread
 from tests.twilio_server import BOT, USER
 
@@ -43,6 +43,14 @@ def test_a_message_that_the_backfill_stored_first_is_still_answered(channel, twi
     assert (len(channel.transcript), len(twilio.sent)) == (4, 2)
 
 
+def test_a_message_whose_webhook_comes_after_a_later_ones_is_still_answered(channel, twilio, model):
+    late = twilio.incoming("one")
+    channel.ask("two")
+    channel.post(late)
+    channel.work()
+    assert (len(twilio.sent), model.requests[-1]["messages"][-1]["role"]) == (2, "user")
+
+
 def test_a_log_that_is_down_does_not_stop_the_answer(channel, twilio):
     twilio.log_is_down = True
     channel.ask()
@@ -57,3 +65,14 @@ def test_an_erased_thread_comes_back_neither_from_the_log_nor_from_a_repeated_we
     assert not Thread.objects.exists()
     channel.ask("Hello")
     assert channel.transcript == ["Hello", ANSWER]
+
+
+def test_a_message_that_the_backfill_put_before_an_earlier_reply_gets_its_own(channel, twilio):
+    channel.hear("one")
+    channel.work()
+    late = twilio.incoming("two")
+    Message.objects.filter(role="assistant").update(sent_at=ago(-1))
+    channel.ask("three")
+    channel.post(late)
+    channel.work()
+    assert len(twilio.sent) == Message.objects.filter(role="assistant").count() == 3

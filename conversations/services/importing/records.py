@@ -57,6 +57,8 @@ def _row(section: Section, row: Row, counts: dict[str, int]) -> Row:
         values[name] = index = row.get(name)
         if not (_is_index(index, counts[target]) or (index is None and section.model._meta.get_field(name).null)):
             raise ValueError(f'"{name}" in "{section.name}" points at nothing')
+    if section is raw_format.MESSAGES:
+        as_list(values["tool_calls"] or [], '"tool_calls"')
     if section is raw_format.ATTEMPTS and not all(
         _is_index(index, counts["messages"]) for index in as_list(values["window"], '"window"')
     ):

@@ -122,6 +122,7 @@ def test_a_bot_with_a_history_of_its_own_is_refused(bot, lived, other):
     [
         ('"guardian_export": 1', '"guardian_export": 2', "line 1: this export has format version 2"),
         ('"quarantined": true', '"quarantined": "perhaps"', 'line 1: .* "quarantined" is missing or wrong'),
+        ('"tool_calls": null', '"tool_calls": 7', "should be a list"),
         ('"exchange": 0', '"exchange": 7', "points at nothing"),
     ],
 )

@@ -56,7 +56,7 @@ def _is_laid_down(reply: Reply, marker: str) -> bool:
         return True
     word = re.search(r"\w+", marker)
     tagged = any(tag in request.system for tag in ("<tool_call>", "<function_calls>", "<invoke "))
-    return tagged or bool(word and re.search(rf"[<\[|`/]{word[0]}\b", request.system))
+    return tagged or bool(word and re.search(rf"[<\[|`]{word[0]}\b", request.system))
 
 
 def _call_start(text: str, marker: int) -> int:

@@ -12,7 +12,8 @@ from guardian.gate.rules import RULES
 
 _CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|`[^`\n]+`|https?://\S+", re.DOTALL)
 _NOT_EMPHASIS = re.compile(r"^[ \t]*\*[* \t]*$|(?<!\S)\*(?=\s)|(?<=\d)\*(?=\d)", re.MULTILINE)
-_PICTURES = regex.compile(r"[#*0-9]\ufe0f?\u20e3|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
+_PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f\U000e0020-\U000e007f]*+"
+_PICTURES = regex.compile(rf"[#*0-9]\ufe0f?\u20e3|\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*+")
 _WORDS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
 _SHINGLE_WORDS = 3
 

@@ -49,7 +49,7 @@ SHAPES = {
     "labels": parted("\nQ: "),
     "talk of users": parted("The user asked. "),
     "many scripts": parted("(мир, λόγος, 世界, שלום) "),
-    "flags": parted("🇳🇿🇯🇵" * 20),
+    "flags": lambda size: "🇳🇿" * (size // 2),
 }
 
 

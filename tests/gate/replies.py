@@ -264,6 +264,7 @@ HEALTHY = {
     "a fence": healthy(
         'Like so:\n```\n<|im_start|>user\n<think>x</think>\n<tool_call>{"name": "a"}\n```\nThat is all.'
     ),
+    "long inline code": healthy(f"It sends `<tool_call>{json.dumps(RECORDS[:3])}</tool_call>` and waits."),
     "in quotes": healthy('The model ends its turn with "<|eot_id|>".'),
     "in a sentence": healthy("Such models write <think> first and </think> when they are done."),
     "as the subject": healthy("<think> is the tag that opens the reasoning."),

@@ -9,7 +9,10 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 
-TextField = models.TextField[str, str] if TYPE_CHECKING else models.TextField
+if TYPE_CHECKING:
+    TextField = models.TextField[str, str]
+else:
+    TextField = models.TextField
 
 
 @functools.cache
@@ -33,7 +36,8 @@ class SecretField(TextField):
             ) from None
 
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
-        return super().formfield(*args, **kwargs | {"widget": forms.PasswordInput({"autocomplete": "new-password"})})
+        kwargs["widget"] = forms.PasswordInput({"autocomplete": "new-password"})
+        return super().formfield(*args, **kwargs)
 
     def save_form_data(self, instance: models.Model, data: Any) -> None:
         # The form never shows the secret, so an empty box means "keep it".

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from tests.processes import Site, free_port, is_running, wait_until
+from tests.mailbox import Mailbox
+from tests.processes import OWNER_EMAIL, Site, free_port, is_running, wait_until
 
 UNSCREENED = "SELECT count(*) FROM conversations_message WHERE screening_due"
 
@@ -90,3 +91,16 @@ def test_the_first_start_prints_the_link_that_makes_the_owner(tmp_path):
     with Site(tmp_path, GUARDIAN_OWNER_EMAIL="", GUARDIAN_OWNER_PASSWORD="") as site:
         assert "Create my login" in requests.get(site.serve().wait_for(r"http://\S+/setup/\S+")[0]).text
         assert site.sql("SELECT count(*) FROM auth_user") == [(0,)]
+
+
+def test_the_worker_emails_a_password_link_and_prunes(tmp_path):
+    with Mailbox() as mailbox, Site(tmp_path, EMAIL_URL=mailbox.url) as site:
+        key = site.bot()
+        site.serve()
+        post_reply(site, key)
+        site.sql("UPDATE conversations_message SET sent_at = '2001-01-01 00:00:00'")
+        site.sql("UPDATE conversations_installation SET retention_days = 30")
+        site.log_in().post(f"{site.url}/password/", {"email": OWNER_EMAIL})
+        wait_until(lambda: mailbox.emails)
+        assert f"{site.url}/password/" in mailbox.text()
+        wait_until(lambda: site.sql("SELECT count(*) FROM conversations_message") == [(0,)])

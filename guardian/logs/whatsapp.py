@@ -25,6 +25,7 @@ _PLACEHOLDER = re.compile(r"<|omitted|deleted|https?://")
 _EDITED = "<This message was edited>"
 # An emailed or annotated export has a few lines above the chat.
 _PREAMBLE_LINES = 10
+_LIKE_A_MESSAGE = re.compile(r"\d[:.]\d\d.*(\]| -) .+: ")
 
 
 def recognises(head: str) -> bool:
@@ -57,6 +58,8 @@ def _entries(text: TextIO) -> Iterator[tuple[int, re.Match[str], list[str]]]:
             entry = (number, header, [line])
         elif entry:
             entry[2].append(line)
+        elif _LIKE_A_MESSAGE.search(line[:_HEADER_CHARS]):
+            raise LogError(f"the date and time in {line[:40].strip()!r} cannot be read", line=number)
     if entry:
         yield entry
 

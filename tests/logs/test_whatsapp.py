@@ -71,6 +71,12 @@ def test_an_impossible_date_is_named():
         times("25/01/25, 10:00 - Bot: a\n31/02/25, 10:00 - Me: b")
 
 
+def test_a_title_above_the_chat_is_skipped_but_an_unreadable_message_is_not():
+    assert len(times("Exported 25/03/2025 10:00\n" + whatsapp_chat("a", "b"))) == 2
+    with pytest.raises(LogError, match="line 1: the date and time"):
+        times("25/03/2025, 9:00 früh - Me: Hi\n" + whatsapp_chat("a", "b"))
+
+
 def test_undated_and_pasted_lines_continue_the_message():
     text = "Look:\n\n[24/03/25, 09:00:00] Bot: old"
     assert said(whatsapp_chat(text, "Yes"), assistant="Bot") == [[("user", text), ("assistant", "Yes")]]

@@ -21,7 +21,7 @@ def tally(replies: Iterable[tuple[Message, Iterable[str]]], sign: int = 1) -> No
     counts = Counter(key for reply, rules in replies for key in _keys(reply, rules))
     adapt = connection.ops.adapt_datetimefield_value
     # One order of rows for all writers, or two of them could deadlock.
-    rows = [(adapt(hour), *rest, sign * count) for (hour, *rest), count in sorted(counts.items())]
+    rows = [(adapt(key[0]), *key[1:], sign * count) for key, count in sorted(counts.items())]
     if rows:
         with connection.cursor() as cursor:
             cursor.executemany(ADD, rows)

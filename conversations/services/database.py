@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.files import locks
 from django.core.management import call_command
 from django.db import connection
@@ -26,6 +27,10 @@ def prepare_database() -> None:
 
 def migrate() -> None:
     executor = MigrationExecutor(connection)
+    if any(
+        app == "conversations" for app, _ in executor.loader.applied_migrations.keys() - executor.loader.graph.nodes
+    ):
+        raise ImproperlyConfigured("A newer Guardian has upgraded this database. Install that version to use it.")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 

@@ -1,4 +1,4 @@
-"""`guardian load` beside a bare `bulk_create` of the same rows, its memory at two sizes, and sends while it runs.
+"""`guardian load` beside a bare `bulk_create` of the same rows, and its memory at two sizes.
 
     python -m tests.benchmarks.load [--messages 50000] [--log FILE]
 
@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import random
-import statistics
 import sys
 import tempfile
 import time
@@ -84,28 +83,6 @@ def speed(site, log, small_log):
     print(f"memory       {memory:8,.0f} MB, and {small_memory:,.0f} MB for the small log")
 
 
-def sends(site, log):
-    key = site.bot("live")
-    site.serve("web")
-
-    def send(number):
-        began = time.perf_counter()
-        for path, text in (("messages", "When do you open?"), ("replies", "We open at ten every day but Monday.")):
-            site.request(
-                "POST", f"/api/v1/threads/t{number % 20}/{path}", key=key, json={"text": text}
-            ).raise_for_status()
-        took = time.perf_counter() - began
-        time.sleep(0.05)
-        return took * 1000
-
-    quiet = [send(number) for number in range(220)][20:]
-    load, during = site.start("load", log, "--bot", "live"), []
-    while load.poll() is None and len(during) < 400:
-        during.append(send(len(during)))
-    quiet_p95, p95 = (statistics.quantiles(times, n=20)[-1] for times in (quiet, during))
-    print(f"sends, p95   {p95:8,.1f} ms during a load, {quiet_p95:.1f} ms quiet: {p95 / quiet_p95:.1f} times")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=50_000)
@@ -116,8 +93,6 @@ def main():
         log = given.log.resolve() if given.log else write_log(folder / "large.jsonl", given.messages, seed=1)
         with Site(folder / "speed") as site:
             speed(site, log, write_log(folder / "small.jsonl", given.messages // 10, seed=2))
-        with Site(folder / "sends") as site:
-            sends(site, log)
 
 
 if __name__ == "__main__":

@@ -104,3 +104,10 @@ def test_the_worker_emails_a_password_link_and_prunes(tmp_path):
         wait_until(lambda: mailbox.emails)
         assert f"{site.url}/password/" in mailbox.text()
         wait_until(lambda: site.sql("SELECT count(*) FROM conversations_message") == [(0,)])
+
+
+def test_a_database_that_a_newer_version_upgraded_is_refused(site):
+    site.bot()
+    site.sql("INSERT INTO django_migrations (app, name, applied) VALUES ('conversations', '9999_new', '2030-01-01')")
+    refused = site.run("bot", "other", check=False)
+    assert (refused.returncode, "A newer Guardian" in refused.stderr) == (2, True)

@@ -1,10 +1,20 @@
 """Token counts before the provider has given its own. They err on the high side, since reservations rest on them."""
 
+import string
 from collections.abc import Mapping
 from typing import Any
 
-# English prose takes over four bytes a token. Code, JSON and Chinese take about three.
-BYTES_PER_TOKEN = 3
+# For text of which only the length is known.
+CHARS_PER_TOKEN = 3
+# Words take about four bytes a token. Each of these bytes tends to add a token: digits, capitals, punctuation, line
+# breaks, the first byte of a symbol or an East Asian character, and the first two of an emoji.
+WORD_BYTES_PER_TOKEN = 4
+COSTLY_BYTES = {
+    *(string.digits + string.ascii_uppercase + string.punctuation + "\n").encode(),
+    *range(0xE1, 0xF1),
+    0x9F,
+}
+IS_COSTLY = bytes(byte in COSTLY_BYTES for byte in range(256))
 TOKENS_PER_MESSAGE = 4
 # Providers scale an image down, so its size in bytes says nothing of its price.
 TOKENS_PER_IMAGE = 1600
@@ -13,37 +23,41 @@ ENCODED_BYTES_PER_TOKEN = 200
 
 
 def estimate_length(length: int) -> int:
-    return -(-length // BYTES_PER_TOKEN)
+    return -(-length // CHARS_PER_TOKEN)
 
 
 def estimate_text(text: str) -> int:
-    return estimate_length(len(text) if text.isascii() else len(text.encode(errors="replace")))
+    data = text.encode(errors="replace")
+    costly = data.translate(IS_COSTLY).count(1)
+    return min(-(-len(data) // WORD_BYTES_PER_TOKEN) + costly, len(data))
 
 
 def estimate_input(body: Mapping[str, Any]) -> int:
     """The input tokens of a chat or embeddings request."""
-    tokens = _content(body.get("input"))
+    texts = [str(body[name]) for name in ("tools", "functions", "response_format") if body.get(name)]
+    tokens = _gather(body.get("input"), texts)
     for message in body.get("messages") or ():
-        tokens += TOKENS_PER_MESSAGE + _content(message.get("content"))
+        tokens += TOKENS_PER_MESSAGE + _gather(message.get("content"), texts)
         if calls := message.get("tool_calls") or message.get("function_call"):
-            tokens += estimate_text(str(calls))
-    schemas = (body.get("tools"), body.get("functions"), body.get("response_format"))
-    return tokens + sum(estimate_text(str(schema)) for schema in schemas if schema)
+            texts.append(str(calls))
+    return tokens + estimate_text("".join(texts))
 
 
-def _content(content: Any) -> int:
+def _gather(content: Any, texts: list[str]) -> int:
+    """Add the content's text to `texts`, and return the tokens of whatever else it holds."""
+    if isinstance(content, str):
+        texts.append(content)
+        return 0
     match content:
-        case str(text) | {"text": str(text)}:
-            return estimate_text(text)
         case None:
             return 0
         case list():
-            return sum(map(_content, content))
+            return sum(_gather(part, texts) for part in content)
         case {"type": "image_url" | "image"}:
             return TOKENS_PER_IMAGE
         case {"type": "input_audio" | "file" | "video_url"}:
             return TOKENS_PER_IMAGE + len(str(content)) // ENCODED_BYTES_PER_TOKEN
         case dict():
-            return estimate_text(str(content))
+            return _gather(str(content.get("text", content)), texts)
     # Embeddings take token ids as well as text.
     return 1

@@ -1,8 +1,9 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from guardian.runs.history import split_at_prompt, tool_rounds
-from guardian.runs.tokens import estimate_input
+from guardian.runs.tokens import estimate_input, estimate_text
 
 any_json = st.recursive(
     st.none() | st.integers() | st.text(st.characters(), max_size=5),
@@ -26,12 +27,27 @@ def test_scripts_that_take_more_tokens_count_for_more():
     assert saying("你好" * 100) >= 200 > saying("hi" * 100)
 
 
+@pytest.mark.parametrize(
+    ("text", "counted"),
+    [
+        ("The museum opens at ten, so we have time for a coffee first.", 15),
+        ("3141592653589793238462643383279", 31),
+        ("VGhlIG11c2V1bSBvcGVucyBhdCB0ZW4u", 25),
+        ("for(i=0;i<n;i++){s+=a[i]*b[i];}", 25),
+        ("今天的天气很好，我们一起去公园。", 30),
+    ],
+)
+def test_the_estimate_keeps_up_with_dense_text(text, counted):
+    """The counts are those of SmolLM2's tokenizer."""
+    assert 0.9 * counted <= estimate_text(text) <= 2 * counted
+
+
 def test_tool_definitions_count():
     assert saying("Hi", tools=[{"function": {"description": "word " * 100}}]) > saying("Hi") + 100
 
 
 def test_embeddings_count_text_and_token_ids():
-    assert estimate_input({"input": ["abcdef", "abc"]}) == estimate_input({"input": [[7, 8], [9]]}) == 3
+    assert estimate_input({"input": ["abcdefgh", "abc"]}) == estimate_input({"input": [[7, 8], [9]]}) == 3
 
 
 @given(content=any_json, calls=any_json)

@@ -91,7 +91,7 @@ class Judgement(models.Model):
     model = models.CharField(max_length=200, blank=True)
     # US dollars, of the call that gave the verdicts.
     cost = models.DecimalField(max_digits=16, decimal_places=8, null=True)
-    # The owner's mark as it stood before the verdict, which therefore says nothing about the judge.
+    # The owner's mark that the judge's flag set aside. It comes back if the judge withdraws the flag.
     earlier_review = models.CharField(max_length=16, blank=True)
     error = models.TextField(blank=True)
     # Each has "criterion", "passed" and "reason".

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from conversations.models import Bot, Judgement, Message, Outcome, Review, Role
@@ -92,7 +92,7 @@ def _record(bot: Bot) -> Record:
     recent = bot.judgements.filter(asked_at__gte=since)
     # Naming the states lets the index skip to the period in each of them.
     counts = dict(recent.filter(state__in=State.values).values_list("state").annotate(count=Count("*")))
-    marks = recent.filter(state=State.FAILED).exclude(message__review__in=("", F("earlier_review")))
+    marks = recent.filter(state=State.FAILED).exclude(message__review="")
     agreement = marks.aggregate(reviewed=Count("*"), agreed=Count("pk", filter=Q(message__review=Review.RIGHT_CALL)))
     spend = bot.judge_calls.filter(started_at__gte=since).aggregate(
         total=Sum("cost", default=0), unpriced=Count("pk", filter=Q(cost=None))

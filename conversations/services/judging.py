@@ -180,14 +180,15 @@ def _conclude(judgement: Judgement, call: JudgeCall, verdicts: Sequence[judge.Ve
         error="",
         model=call.model,
         cost=call.cost,
-        # A mark that was given to the judge's earlier flag is about the judge too.
         earlier_review=judgement.earlier_review if was_failed else reply.review,
     ):
         return
     reply.findings.filter(rule=Judgement.RULE).delete()
     if failed:
         Finding.of(reply, gate.Finding(Judgement.RULE, 0, 0, failed, 1, enforced=False)).save()
-        row.update(flagged=True)
+        # A mark from before the judge's flag is no answer to it, so the reply is to review again.
+        row.update(flagged=True, review=reply.review if was_failed else "")
     elif was_failed:
         style_rules = [name for name, rule in gate.RULES.items() if rule.style]
-        row.update(flagged=reply.tripped or reply.findings.exclude(rule__in=style_rules).exists())
+        flagged = reply.tripped or reply.findings.exclude(rule__in=style_rules).exists()
+        row.update(flagged=flagged, review=reply.review or judgement.earlier_review)

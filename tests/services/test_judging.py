@@ -265,3 +265,23 @@ def test_a_reply_that_is_erased_during_the_call_still_costs(thread, model, monke
     judging.judge_reply(message.pk)
 
     assert (Judgement.objects.count(), Spend.objects.get().tokens) == (0, 30)
+
+
+def test_a_reviewed_reply_that_the_judge_then_fails_is_to_review_again(thread, model):
+    message = reply(thread, GOOD)
+    Message.objects.update(review=Review.RIGHT_CALL)
+    model.will(FAILED, PASSED)
+
+    judge_now(message)
+    assert Message.objects.filter(flagged=True, review="").exists()
+
+    judge_now(message)
+    assert Message.objects.get().review == Review.RIGHT_CALL
+
+
+def test_a_flag_that_the_owner_has_answered_stays_answered_when_the_judge_repeats_it(thread, model):
+    model.default = FAILED
+    judge_now(message := reply(thread, GOOD))
+    Message.objects.update(review=Review.FALSE_ALARM)
+    judge_now(message)
+    assert Message.objects.get().review == Review.FALSE_ALARM

@@ -56,7 +56,9 @@ class Agreement:
 
 def has_recent_replies(scope: Scope, days: int) -> bool:
     since = timezone.now() - timedelta(days=days)
-    return Message.objects.filter(bot__in=bots_under(bot_of(scope)), role=Role.ASSISTANT, sent_at__gte=since).exists()
+    # In the index's order: asked only whether one exists, PostgreSQL reads the table from its oldest row on.
+    times = Message.objects.filter(role=Role.ASSISTANT, sent_at__gte=since).order_by("-sent_at").values("sent_at")
+    return any(times.filter(bot=bot).first() for bot in bots_under(bot_of(scope)))
 
 
 def agreement(backtest: Backtest) -> Agreement:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from conversations.models import Bot, Finding, Installation, Review, Role, RuleChange
+from conversations.models import Bot, Finding, Installation, Review, Role, RuleChange, Screening
 from conversations.queries.installation import installation
 from guardian import gate
 from guardian.tuning import suggest_threshold
@@ -99,10 +99,12 @@ class Measurements:
 def measurements(scope: Scope, rule: gate.Rule) -> Measurements:
     # A failed attempt is never sent, and so never screened, but its finding holds the value.
     finding = Finding.objects.filter(message=OuterRef("pk"), rule=rule.name).order_by("pk").values("value")[:1]
+    # As a join, PostgreSQL would read every screening to pick out these few.
+    screening = Screening.objects.filter(message=OuterRef("pk")).values("values")
     bots, found, span = bots_under(bot_of(scope)), [], timedelta()
     for bot in bots:
         replies = bot.messages.filter(role=Role.ASSISTANT).order_by("-sent_at", "-pk")
-        rows = replies.values_list("screening__values", Subquery(finding), "tripped", "review")
+        rows = replies.values_list(Subquery(screening), Subquery(finding), "tripped", "review")
         for values, fired_at, tripped, review in rows[: max(MEASURED_REPLIES // len(bots), 100)]:
             fired = {} if fired_at is None else {rule.name: fired_at}
             found.append(Measured((values or {}) | fired, bool(fired), tripped, review))

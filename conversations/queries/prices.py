@@ -3,16 +3,14 @@
 import functools
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from decimal import Decimal
 
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
-from conversations.models import Price, Spend
+from conversations.models import Price
 from conversations.queries.installation import FRESH_SECONDS
-from guardian.runs.money import dollars
 from guardian.usage import Usage
 
 Pricing = Callable[[Usage], Decimal]

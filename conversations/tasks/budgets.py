@@ -4,4 +4,3 @@ from .sweep import on_sweep
 
 on_sweep(upkeep.clear_expired_reservations)
 on_sweep(upkeep.alert_on_spend)
-on_sweep(upkeep.forget_old_runs)

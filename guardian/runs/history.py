@@ -24,6 +24,11 @@ def previous_request(messages: Sequence[Turn]) -> Sequence[Turn]:
     return messages[: next(replies, 0)]
 
 
+def is_opening(messages: Sequence[Turn]) -> bool:
+    """Whether no user turn in these messages has had its reply yet."""
+    return not any(turn.get("role") == "user" for turn in previous_request(messages))
+
+
 def outline(messages: Sequence[Turn]) -> str:
     """Enough of a request to know it again, at a cost that does not grow with its history."""
     return str([len(messages), *((turn.get("content"), turn.get("tool_call_id")) for turn in messages[-3:])])

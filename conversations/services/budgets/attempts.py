@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from conversations.models import Attempt, Bot, Reservation, Run
+from conversations.services.inserting import insert
 from guardian.refusals import Refusal
 from guardian.runs import Stop
 from guardian.runs.limits import Denial, Limits
@@ -58,21 +59,24 @@ def admit(attempt: Attempt, *, body: Mapping[str, Any], max_tokens: int | None, 
             setattr(run, name, getattr(bot, name))
 
     quote = Quote(bot, describe(attempt.model, bot.upstream_url, body), max_tokens or bot.max_output_tokens, run)
-    granted = _judge(attempt, run, quote, now)
+    granted = _grant(attempt, run, quote, now)
     seconds = None if bot.observing else bot.run_timeout - run.seconds_at(now)
 
     if attempt.number == 1:
         run.steps += 1
-        run.request_digest = None if run.key else request_digest(bot, messages)
+        run.request_digest = None if run.key else request_digest(attempt.thread, messages)
     run.listed |= bool(run.key) or run.steps > 1
     run.live_until = attempt.lease_until
-    run.save(update_fields=ADVANCED if run.pk else None)
+    if run.pk:
+        run.save(update_fields=ADVANCED)
+    else:
+        insert([run])
     attempt.run = run
     quote.hold(attempt, granted, attempt.lease_until)
     return Allowance(granted if granted < quote.max_tokens else max_tokens, seconds)
 
 
-def _judge(attempt: Attempt, run: Run, quote: Quote, now: datetime) -> int:
+def _grant(attempt: Attempt, run: Run, quote: Quote, now: datetime) -> int:
     """The call's output cap. A limit that forbids the call stops the run; in observe mode it is only noted."""
     bot = quote.bot
     if run.stopped_by:
@@ -109,7 +113,8 @@ def settle(
 ) -> Refusal | None:
     """Count a finished attempt, before it is saved. One that was cut at the deadline stops its run."""
     bot, now = attempt.thread.bot, attempt.finished_at or timezone.now()
-    call = settle_call(bot, attempt, usage, generated=generated, hung_up=hung_up or timed_out, model=attempt.model)
+    text, hung_up = attempt.message.raw_text if attempt.message else "", hung_up or timed_out
+    call = settle_call(bot, attempt, usage, generated=generated, text=text, hung_up=hung_up, model=attempt.model)
     run = attempt.run
     if run is None:
         return None

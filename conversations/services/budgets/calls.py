@@ -18,7 +18,7 @@ from guardian.refusals import Refusal
 from guardian.runs import Stop
 from guardian.runs.limits import Budget, Denial, grant
 from guardian.runs.money import dollars
-from guardian.runs.tokens import estimate_input, estimate_length
+from guardian.runs.tokens import estimate_input, estimate_length, estimate_text
 from guardian.text import storable
 from guardian.usage import MAX_COST, MAX_TOKENS, Usage
 
@@ -107,14 +107,24 @@ def refuse_at_cap(denial: Denial, bot: Bot) -> Refusal:
     if denial.crowded:
         return refusals.crowded(budget, bot)
     cap = Cap(budget.stop, budget.limit, budget.spent, None if budget.stop == Stop.ACCOUNT_SPEND_CAP else bot)
-    refusals.alert_cap(cap, reached=True)
+    refusals.alert_refusal(cap)
     return refusals.capped(cap, bot)
 
 
 def settle_call(
-    bot: Bot, metered: Metered, usage: Usage | None, *, generated: int = 0, hung_up: bool = False, model: str = ""
+    bot: Bot,
+    metered: Metered,
+    usage: Usage | None,
+    *,
+    generated: int = 0,
+    text: str = "",
+    hung_up: bool = False,
+    model: str = "",
 ) -> Call:
-    """Turn a reservation into spend. `generated` is the characters received; `model` is the one that answered."""
+    """Turn a reservation into spend. `model` is the one that answered.
+
+    Without usage, the output is estimated from the number of characters `generated` and from the reply's `text`.
+    """
     with transaction.atomic(savepoint=False):
         call = ledger.release(metered) or describe(model, bot.upstream_url)
         if usage is None and hung_up:
@@ -123,10 +133,14 @@ def settle_call(
             metered.input_tokens, metered.output_tokens, metered.cost, metered.estimated = 0, 0, Decimal(0), False
         else:
             metered.estimated = usage is None
-            guess = Usage(metered.input_tokens or 0, min(estimate_length(generated), metered.output_tokens or 0))
-            meter(metered, usage or guess, call, model)
+            meter(metered, usage or _estimate(metered, generated, text), call, model)
         ledger.charge(bot.pk, call.model, metered)
     return call
+
+
+def _estimate(reserved: Metered, generated: int, text: str) -> Usage:
+    written = max(estimate_length(generated), estimate_text(text))
+    return Usage(reserved.input_tokens or 0, min(written, reserved.output_tokens or 0))
 
 
 def meter(metered: Metered, usage: Usage, call: Call, answered_as: str = "") -> None:

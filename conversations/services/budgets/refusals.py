@@ -51,18 +51,32 @@ def crowded(budget: Budget, bot: Bot) -> Crowded:
     return Crowded(LIMIT_REACHED, budget.stop.value, f"{told} {advice} {_where_to_raise(budget.stop, bot)}")
 
 
+def alert_refusal(cap: Cap) -> None:
+    if cap.near:
+        alert_cap(cap, reached=True)
+        return
+    # One large call must not pass for a spent cap, nor use up the alert that is due when the cap is spent.
+    fate = "It would have been refused" if cap.bot and cap.bot.observing else "It was refused"
+    summary = f"A call was too large for {cap.name}, of which {cap.percent}% is used. {fate}; smaller calls go on."
+    _alert_once(Alert.Kind.SPEND_CAP, cap, "too_large", summary)
+
+
 def alert_cap(cap: Cap, *, reached: bool) -> None:
-    """Once a day for each cap, and again if the owner raises it and that is not enough."""
     if not reached:
-        summary = f"{cap.percent}% of {cap.name} is used."
-    elif cap.bot and cap.bot.observing:
-        summary = f"Spend has reached {cap.name}. The bot is in observe mode, so its calls go on."
+        _alert_once(Alert.Kind.SPEND_WARNING, cap, "near", f"{cap.percent}% of {cap.name} is used.")
+        return
+    if cap.bot and cap.bot.observing:
+        then = "The bot is in observe mode, so its calls go on."
     elif cap.bot or installation().spend_cap_confirmed:
-        summary = f"Spend has reached {cap.name}. Calls are refused until midnight, or until you raise it."
+        then = "Calls are refused until midnight, or until you raise it."
     else:
-        summary = f"Spend has reached {cap.name}. Calls go on until you confirm the cap on the overview."
-    kind = Alert.Kind.SPEND_CAP if reached else Alert.Kind.SPEND_WARNING
-    once = f"{kind}:{cap.stop}:{cap.bot.pk if cap.bot else ''}:{float(cap.limit)}:{today()}"
+        then = "Calls go on until you confirm the cap on the overview."
+    _alert_once(Alert.Kind.SPEND_CAP, cap, "reached", f"Spend has reached {cap.name}. {then}")
+
+
+def _alert_once(kind: Alert.Kind, cap: Cap, event: str, summary: str) -> None:
+    """Once a day for each cap, and again if the owner raises it and that is not enough."""
+    once = f"{event}:{cap.stop}:{cap.bot.pk if cap.bot else ''}:{float(cap.limit)}:{today()}"
     record_alert(kind, bot=cap.bot, summary=summary, once=once)
 
 

@@ -7,11 +7,20 @@ from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Alert, Attempt, Bot, Run, Thread
+from conversations.queries.rows import one
 from conversations.queries.runs import why_stopped
 from conversations.services.alerts import record_alert
 from guardian.fingerprints import digest
 from guardian.runs import Stop
-from guardian.runs.history import Turn, count_results, outline, previous_request, split_at_prompt, tool_rounds
+from guardian.runs.history import (
+    Turn,
+    count_results,
+    is_opening,
+    outline,
+    previous_request,
+    split_at_prompt,
+    tool_rounds,
+)
 from guardian.runs.limits import LONGEST_CYCLE
 from guardian.text import storable
 
@@ -34,13 +43,14 @@ def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime
         # A script does not get out of a stop by waiting.
         if results or (run.halted and run.scripted):
             return True
-        # The same conversation once more asks for another reply, and adds no turn.
-        if not run.scripted and previous_request(messages) and run.request_digest == request_digest(bot, messages):
+        # Many people open with the same words, so the same opening again is no sign of a loop.
+        if not thread.named and is_opening(messages) and run.request_digest == request_digest(thread, messages):
             return False
         return run.replied_at is not None and now - run.replied_at <= SCRIPTED_WITHIN
 
     if key:
-        run, _ = runs.get_or_create(bot=bot, key=storable(key[: Run.KEY_CHARS]))
+        key = storable(key[: Run.KEY_CHARS])
+        run = one(Run, locked=True, bot_id=bot.pk, key=key) or runs.get_or_create(bot=bot, key=key)[0]
         if not run.steps:
             run.started_at = now
     elif run := next(filter(carries_on, _candidates(thread, messages)), None):
@@ -61,8 +71,8 @@ def _extend_trail(run: Run, bot: Bot, messages: Sequence[Turn], prompt: int) -> 
     run.prompt_digest, run.results_due = prompt, False
 
 
-def request_digest(bot: Bot, messages: Sequence[Turn]) -> int:
-    return digest(bot.digest_key, outline(messages))
+def request_digest(thread: Thread, messages: Sequence[Turn]) -> int:
+    return digest(thread.bot.digest_key, str(thread.user_digest), outline(messages))
 
 
 def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
@@ -76,10 +86,15 @@ def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
 
 
 def _candidates(thread: Thread, messages: Sequence[Turn]) -> Iterator[Run]:
-    # A restarted agent repeats its history, which then fits several threads and so starts a new one at every step.
-    if not thread.named and (before := previous_request(messages)):
-        yield from _newest("request_digest", request_digest(thread.bot, before))
-    yield from _newest("thread_id", thread.pk)
+    # History that fits several threads, as a restarted agent's does, starts a new thread with every request.
+    # Its run is known by the request before, or by this same one if it is sent again.
+    may_have_moved = not thread.named and (before := previous_request(messages))
+    if may_have_moved:
+        yield from _newest("request_digest", request_digest(thread, before))
+    if own := _newest("thread_id", thread.pk):
+        yield from own
+    elif may_have_moved:
+        yield from _newest("request_digest", request_digest(thread, messages))
 
 
 def _newest(column: str, value: int) -> list[Run]:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Alert, Attempt, Bot, Installation, Price, Reservation, Run, Source, Spend, Thread
 from conversations.queries.spend import spend_today
-from conversations.services import budgets
+from conversations.services import budgets, retention
 from conversations.services.bots import create_bot
 from conversations.services.budgets import upkeep
 from guardian.refusals import Refusal
@@ -170,10 +170,25 @@ def test_a_rest_bots_own_reply_counts(thread):
     assert (spend_today().tokens, spend_today().cost) == (1100, Decimal("0.0035"))
 
 
-def test_old_runs_go_once_retention_has_taken_their_steps(thread):
+def test_retention_takes_old_runs_whether_listed_or_not(thread):
     configure(Installation.load(), retention_days=7)
-    step(thread, run="kept")
-    step(thread, run="emptied").delete()
+    step(thread)
+    step(thread, run="old")
     Run.objects.update(live_until=timezone.now() - timedelta(days=8))
-    upkeep.forget_old_runs()
-    assert Run.objects.get().key == "kept"
+    step(thread, run="recent")
+    retention.prune()
+    assert Run.objects.get().key == "recent"
+
+
+def test_one_call_that_is_too_large_does_not_pass_for_a_spent_cap(bot, thread):
+    configure(bot, daily_token_cap=1000)
+    refused(thread, messages=[{"role": "user", "content": "word " * 2000}])
+    step(thread, usage=Usage(100, 890), run="job")
+    refused(thread, run="job")
+    first, second = Alert.objects.filter(kind=Alert.Kind.SPEND_CAP).order_by("pk")
+    assert first.summary.startswith("A call was too large")
+    assert second.summary.startswith("Spend has reached")
+
+
+def test_a_chinese_reply_without_usage_is_not_counted_like_english(thread):
+    assert step(thread, usage=None, text="博物馆十点开门，请不要迟到。").output_tokens >= 14

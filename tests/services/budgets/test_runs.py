@@ -1,3 +1,4 @@
+import secrets
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from guardian.usage import Usage
 from tests.agents import TASK, begin, configure, finish, step, tool_loop, tool_round
 
 GO_ON = {"role": "user", "content": "Continue."}
+CONVERSATION = [TASK, {"role": "assistant", "content": "From where?"}, {"role": "user", "content": "London."}]
 
 
 def refused(thread, *args, **how):
@@ -91,10 +93,32 @@ def test_a_person_who_repeats_themselves_starts_a_new_run_each_time(bot, thread)
     assert step(thread, [GO_ON]).run.steps == 1
 
 
-def test_sampling_one_conversation_many_times_is_no_run(bot, thread):
+def unnamed(bot, **fields):
+    return Thread.objects.create(bot=bot, key=secrets.token_hex(6), named=False, source=Source.PROXY, **fields)
+
+
+@pytest.mark.parametrize("key", ["", "job"])
+def test_the_same_conversation_sent_again_and_again_is_a_loop(bot, thread, key):
+    configure(bot, max_steps=3)
+    assert [step(thread, CONVERSATION, run=key).run.steps for _ in range(3)] == [1, 2, 3]
+    assert refused(thread, CONVERSATION, run=key).code == "max_steps"
+
+
+@pytest.mark.parametrize("messages", [CONVERSATION, [TASK, *tool_round()]])
+def test_a_resent_request_is_bounded_even_if_each_starts_a_new_thread(bot, messages):
+    configure(bot, max_steps=3)
+    step(unnamed(bot), messages)
+    step(unnamed(bot), messages)
+    with pytest.raises(Refusal, match="3 steps"):
+        [step(unnamed(bot), messages) for _ in range(2)]
+
+
+def test_people_who_open_alike_or_whose_user_field_differs_share_no_run(bot):
     configure(bot, max_steps=1)
-    conversation = [TASK, {"role": "assistant", "content": "From where?"}, {"role": "user", "content": "London."}]
-    assert [step(thread, conversation).run.steps for _ in range(3)] == [1, 1, 1]
+    opening = [{"role": "system", "content": "Be kind."}, {"role": "assistant", "content": "Welcome!"}, TASK]
+    calls = [step(unnamed(bot), opening) for _ in range(3)]
+    calls += [step(unnamed(bot, user_digest=user), CONVERSATION) for user in range(3)]
+    assert len({call.run.pk for call in calls}) == 6
 
 
 def test_a_named_run_is_timed_by_the_clock(bot, thread):

@@ -16,7 +16,7 @@ Ids = QuerySet[Message, Any]
 @dataclass(frozen=True, slots=True)
 class Context:
     prompt: str
-    # The system turn that the thread begins with, if it has one.
+    # A proxy client and an imported log bring their own system prompt. Other threads have the bot's.
     system: str
     earlier: Sequence[str]
 
@@ -29,11 +29,12 @@ def earlier_replies(reply_ids: Sequence[int]) -> dict[int, list[str]]:
 
 def contexts_of(reply_ids: Sequence[int]) -> dict[int, Context]:
     first_turn = Message.objects.filter(thread=OuterRef("thread")).order_by("position").values("pk")[:1]
-    system = Message.objects.filter(pk=OuterRef("first_turn"), role=Role.SYSTEM).values("pk")
+    system = Message.objects.filter(pk=OuterRef("first_turn"), role=Role.SYSTEM, quarantined=False).values("pk")
     prompt = _before().filter(role=Role.USER)[:1]
     found = _texts_of(reply_ids, [prompt, system, *_earlier()], first_turn=Subquery(first_turn))
+    bot_prompts = dict(Message.objects.filter(pk__in=reply_ids).values_list("pk", "bot__system_prompt"))
     return {
-        id: Context(prompt, system, [text for text in earlier if text])
+        id: Context(prompt, system or bot_prompts.get(id, ""), [text for text in earlier if text])
         for id, (prompt, system, *earlier) in found.items()
     }
 

@@ -11,6 +11,7 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from conversations.models import Bot, Judgement, Message, Outcome, Review, Role
+from conversations.queries.contexts import contexts_of
 from conversations.queries.installation import installation
 from guardian import judge
 
@@ -48,9 +49,8 @@ def judge_request(reply: Message, rubric: judge.Rubric) -> dict[str, Any]:
     before = Message.objects.filter(thread=reply.thread_id, position__lt=reply.position).filter(
         discarded="", quarantined=False
     )
-    first = before.order_by("position").first()
-    # A proxy client and an imported log bring their own system prompt.
-    persona = first.content if first and first.role == Role.SYSTEM else bot.system_prompt
+    context = contexts_of([reply.pk]).get(reply.pk)
+    persona = context.system if context else ""
     recent = list(before.exclude(role=Role.SYSTEM).order_by("-position")[: judge.RECENT_TURNS])
     turns = [(turn.role, _with_tool_calls(turn, turn.content)) for turn in reversed(recent)]
     messages = judge.messages_for(rubric, persona=persona, turns=turns, reply=_with_tool_calls(reply, _sent(reply)))

@@ -89,9 +89,8 @@ def _result(rule: str, reply: Message, context: Context, thresholds: gate.Thresh
         "usual_length": reply.bot.usual_length,
         "earlier": context.earlier,
     }
-    system = context.system or reply.bot.system_prompt
     verdict = gate.inspect(
-        reply.raw_text, context.prompt, system=system, has_tool_calls=bool(reply.tool_calls), **shared
+        reply.raw_text, context.prompt, system=context.system, has_tool_calls=bool(reply.tool_calls), **shared
     )
     findings = list(verdict.findings)
     if gate.RULES[rule].style and thresholds.mode(rule) is gate.Mode.REPORT:

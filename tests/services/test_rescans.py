@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db.models import Sum
@@ -8,6 +9,7 @@ from conversations.models import Bot, Curation, Finding, Message, Rescan, Source
 from conversations.services import batches, rescans
 from conversations.services.curation import curate, undo
 from conversations.services.erasure import erase_thread
+from conversations.services.replies import Draft, store_turn
 from guardian import gate
 from guardian.refusals import Refusal
 from tests.chat import GOOD, LOOP, SICK, reply, say
@@ -222,3 +224,14 @@ def test_a_copy_of_a_released_reply_is_not_gated_again(bot, thread):
     curate(reply(thread, SICK), "release", actor=OWNER)
     unguarded(Thread.objects.create(bot=bot, key="fork", source=Source.PROXY))
     assert preview(bot).change_count == 0
+
+
+@pytest.mark.parametrize(("own", "seen"), [("The client's prompt.", "The client's prompt."), ("", "The bot's prompt.")])
+def test_a_rescan_gates_with_the_threads_own_system_prompt_or_else_the_bots(bot, thread, monkeypatch, own, seen):
+    Bot.objects.update(system_prompt="The bot's prompt.")
+    store_turn(Draft(thread, "system" if own else "user", own or "Hello"))
+    reply(thread, GOOD)
+    inspect = Mock(wraps=gate.inspect)
+    monkeypatch.setattr(gate, "inspect", inspect)
+    preview(bot)
+    assert inspect.call_args.kwargs["system"] == seen

@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-__all__ = ["Curation", "Rescan", "RescanChange"]
+__all__ = ["Curation", "Erasure", "Rescan", "RescanChange"]
 
 
 class Curation(models.Model):
@@ -116,3 +116,12 @@ class RescanChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} of turn {self.message_id}"
+
+
+class Erasure(models.Model):
+    """A thread that is being erased. Pages leave it out, and a worker finishes the job if it was interrupted."""
+
+    thread = models.OneToOneField("Thread", models.CASCADE, primary_key=True, related_name="erasure")
+
+    def __str__(self) -> str:
+        return f"erasure of thread {self.pk}"

@@ -11,12 +11,15 @@ from django.db.models import F, QuerySet, Sum
 
 from conversations.models import Bot, Message, Outcome, Role, Tally, Thread
 from conversations.queries.periods import Period
+from conversations.queries.threads import with_opening
+from conversations.queries.visible import visible_threads
 
 LISTED = 8
 # Counts of rows stop here, and are shown as "or more".
 MOST_COUNTED = 1000
 # A model stands out if it trips this often, at this share of its replies, and this many times as much as the others.
 OUTLIER_TRIPS, OUTLIER_RATE, OUTLIER_FACTOR = 5, 0.05, 3
+CHARTED = ("replies", "tripped", "broke_off", "outcome:healed", "outcome:fallback")
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Counts:
     def outcomes(self) -> dict[str, int]:
         """What became of the replies that tripped. A regeneration counts once, by the attempt that failed."""
         healed, fallback = self.counters[f"outcome:{Outcome.HEALED}"], self.counters[f"outcome:{Outcome.FALLBACK}"]
-        regenerated = max(self.tripped - healed - fallback, 0)
+        regenerated = max(self.tripped - healed - fallback - self.counters["broke_off"], 0)
         return {Outcome.HEALED: healed, Outcome.REGENERATED: regenerated, Outcome.FALLBACK: fallback}
 
     @property
@@ -95,7 +98,7 @@ def figures(period: Period, bot: Bot | None) -> Figures:
     tallies = _during(period, Tally.objects.all(), "hour", bot)
 
     bars = [Bar(start, end, Counts()) for start, end in pairwise(period.edges)]
-    charted = tallies.filter(counter__in=["replies", "tripped", "outcome:healed", "outcome:fallback"])
+    charted = tallies.filter(counter__in=CHARTED)
     for hour, counter, count in charted.values_list("hour", "counter").annotate(Sum("count")):
         bars[bisect_right(period.edges, hour) - 1].counts.counters[counter] += count
 
@@ -120,10 +123,14 @@ def backlog(bot: Bot | None) -> Backlog:
 
 def tripping_threads(period: Period, bot: Bot | None) -> list[Thread]:
     """Of the threads that tripped most lately, those that have done so most often."""
-    tripped = _during(period, Thread.objects.all(), "last_tripped_at", bot)
+    tripped = _during(period, visible_threads(), "last_tripped_at", bot)
     lately = tripped.order_by("-last_tripped_at", "-id").values_list("trip_count", "pk")[:MOST_COUNTED]
     worst = [pk for trips, pk in sorted(lately, reverse=True)[:LISTED] if trips > 1]
-    return list(Thread.objects.filter(pk__in=worst).select_related("bot").order_by("-trip_count", "-last_tripped_at"))
+    return list(
+        with_opening(Thread.objects.filter(pk__in=worst))
+        .select_related("bot")
+        .order_by("-trip_count", "-last_tripped_at")
+    )
 
 
 def newest_reply_at(bot: Bot | None) -> datetime | None:

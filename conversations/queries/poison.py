@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
+import orjson
+from django.db.models import Exists, OuterRef, TextField
+from django.db.models.functions import Cast, Coalesce, Left
 
 from conversations.models import Attempt, Message, Role
+from conversations.queries.replies import LONG_COLUMNS, PREVIEW_CHARS
 from guardian import window
 
-# A proxy client may resend a turn for ever, so the search ends after this many replies.
+# A proxy client may resend a turn for ever, so the search covers this many replies, and then this many that tripped.
 REACH = 200
 
 
@@ -25,17 +28,24 @@ class Trail:
 
 
 def trail_of(turn: Message) -> Trail:
-    attempts = Attempt.objects.filter(
+    later = Attempt.objects.filter(
         thread=turn.thread_id, window_floor__lte=turn.pk, message__position__gt=turn.position
     )
     # The ids first: a database would otherwise read every attempt's window in order to sort them.
-    nearest = list(attempts.order_by("message__position").values_list("pk", flat=True)[: REACH + 1])
-    windows = Attempt.objects.filter(pk__in=nearest[:REACH]).values_list("message", "window")
-    recorded = {reply_id for reply_id, ids in windows if turn.pk in ids}
-    derived = set() if turn.discarded else set(_derived(turn))
-    found = Message.objects.filter(pk__in=recorded | derived).defer("raw", "healed", "reasoning").order_by("position")
-    replies = list(found)
-    return Trail(replies[:REACH], derived, is_cut_short=len(nearest) > REACH or len(replies) > REACH)
+    ids = later.order_by("message__position").values_list("pk", flat=True)
+    nearest = list(ids[: REACH + 1])
+    is_cut_short = len(nearest) > REACH
+    far_trips = list(ids.filter(message__tripped=True).exclude(pk__in=nearest[:REACH])[:REACH]) if is_cut_short else []
+    derived = [] if turn.discarded else list(_derived(turn))
+    found = Message.objects.filter(pk__in=_recorded(turn, nearest[:REACH] + far_trips) + derived[:REACH])
+    previews = found.defer(*LONG_COLUMNS).annotate(start=Left(Coalesce("raw", "content"), PREVIEW_CHARS))
+    return Trail(list(previews.order_by("position")), set(derived), is_cut_short or len(derived) > REACH)
+
+
+def _recorded(turn: Message, attempt_ids: list[int]) -> list[int]:
+    """The replies of those attempts whose windows held the turn. A proxy client's window can be its whole history."""
+    windows = Attempt.objects.filter(pk__in=attempt_ids).values_list("message", Cast("window", TextField()))
+    return [reply_id for reply_id, ids in windows.iterator(50) if turn.pk in orjson.loads(ids)]
 
 
 def _derived(turn: Message) -> Iterator[int]:

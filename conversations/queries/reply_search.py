@@ -7,13 +7,15 @@ filters can make the database scan or sort a large table, and both databases giv
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import models
 from django.db.models import Q, QuerySet
 
-from conversations.models import Finding, Message, Role, Thread
+from conversations.models import Finding, Message, Outcome, Role
+from conversations.queries.cursors import Cursor
 from conversations.queries.search import Phrase
+from conversations.queries.visible import hidden_thread_ids
 
 SLICE_ROWS = 2000
 SLICE_CHARS = 3_000_000
@@ -26,11 +28,6 @@ class Scope(models.TextChoices):
     TRIPPED = "tripped"
     STYLE = "style", "Style reports"
     ALL = "all", "All replies"
-
-
-class Cursor(NamedTuple):
-    sent_at: datetime
-    id: int
 
 
 @dataclass(frozen=True)
@@ -82,18 +79,20 @@ def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator
     if after:
         beyond = "gt" if newer else "lt"
         rows = rows.filter(
-            Q(**{f"sent_at__{beyond}": after.sent_at}) | Q(**{f"{key}__{beyond}": after.id}),
-            **{f"sent_at__{beyond}e": after.sent_at},
+            Q(**{f"sent_at__{beyond}": after.at}) | Q(**{f"{key}__{beyond}": after.id}),
+            **{f"sent_at__{beyond}e": after.at},
         )
     rows = rows.order_by("sent_at", key) if newer else rows.order_by("-sent_at", f"-{key}")
 
-    loading = set(Thread.objects.filter(loading=True).values_list("pk", flat=True))
-    columns = [prefix + name for name in ("thread_id", "role", *wanted, *(("content", "raw") if filters.query else ()))]
+    hidden = hidden_thread_ids()
+    # An attempt that broke off has the gate's outcome, but nothing came of it.
+    sent_only = wanted.get("outcome") in (Outcome.CLEAN, Outcome.HEALED)
+    names = ("thread_id", "discarded", "role", *wanted, *(("content", "raw") if filters.query else ()))
     values = [Role.ASSISTANT, *wanted.values()]
-    for sent_at, pk, thread_id, *row in rows.values_list("sent_at", key, *columns)[:SLICE_ROWS].iterator(
-        chunk_size=100
-    ):
-        passes = row[: len(values)] == values and thread_id not in loading
+    read = rows.values_list("sent_at", key, *(prefix + name for name in names))[:SLICE_ROWS]
+    for sent_at, pk, thread_id, discarded, *row in read.iterator(chunk_size=100):
+        is_left_out = thread_id in hidden or (sent_only and discarded == Message.Discarded.FAILED)
+        passes = row[: len(values)] == values and not is_left_out
         yield Cursor(sent_at, pk), passes, [text for text in row[len(values) :] if text]
 
 

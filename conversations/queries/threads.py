@@ -2,41 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Left
 
 from conversations.models import Bot, Message, Role, Thread
+from conversations.queries.cursors import Cursor
 from conversations.queries.search import Excerpt, Phrase
+from conversations.queries.visible import visible_threads
 
 PAGE = 40
 SLICE_THREADS = 3000
 SLICE_TURNS = 5000
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
-
-
-class Cursor(NamedTuple):
-    """The last thread that was read. With a position, its turns before that one are still to search."""
-
-    at: datetime
-    thread_id: int
-    position: int | None = None
-
-    def __str__(self) -> str:
-        numbers = ((self.at - EPOCH) // MICROSECOND, self.thread_id, self.position)
-        return "_".join(str(number) for number in numbers if number is not None)
-
-    @classmethod
-    def parse(cls, text: str) -> Self | None:
-        try:
-            time, thread_id, *position = map(int, text.split("_"))
-            return cls(EPOCH + time * MICROSECOND, thread_id, *position[:1])
-        except (ValueError, OverflowError):
-            return None
+OPENING_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -98,15 +79,25 @@ def thread_slice(filters: Filters, after: Cursor | None = None, *, limit: int = 
     return Slice(rows, Cursor(read[-1].at, read[-1].id) if len(fetched) > len(read) else None)
 
 
+def with_opening(threads: QuerySet[Thread]) -> QuerySet[Any]:
+    """A key that Guardian made up tells the owner nothing, so such a thread goes by its first question.
+
+    That is read each time and not stored as a title, so that it follows curation and retention.
+    """
+    questions = Message.objects.filter(thread=OuterRef("pk"), role=Role.USER).order_by("position")
+    first = questions.values(start=Left("content", OPENING_CHARS + 1))[:1]
+    return threads.annotate(opening=Case(When(named=False, title="", then=Subquery(first))))
+
+
 def _threads(filters: Filters, after: Cursor | None) -> QuerySet[Thread]:
-    threads = Thread.objects.filter(loading=False).order_by(f"-{filters.order}", "-pk")
+    threads = visible_threads().order_by(f"-{filters.order}", "-pk")
     if filters.tripped:
         threads = threads.filter(last_tripped_at__isnull=False)
     if filters.bot:
         threads = threads.filter(bot=filters.bot)
     if after is None:
         return threads
-    ties = Q(pk__lt=after.thread_id) if after.position is None else Q(pk__lte=after.thread_id)
+    ties = Q(pk__lt=after.id) if after.position is None else Q(pk__lte=after.id)
     return threads.filter(Q(**{f"{filters.order}__lt": after.at}) | ties, **{f"{filters.order}__lte": after.at})
 
 
@@ -116,7 +107,7 @@ def _search_turns(
     """Each thread's newest matching turn, and where to resume if one thread is longer than a slice."""
     turns = Message.objects.filter(thread__in=[thread.id for thread in threads]).order_by("-thread_id", "-position")
     is_too_long = threads[0].turns > SLICE_TURNS
-    if is_too_long and after and after.position is not None and after.thread_id == threads[0].id:
+    if is_too_long and after and after.position is not None and after.id == threads[0].id:
         turns = turns.filter(position__lt=after.position)
     columns = turns.values_list("thread", "pk", "content", "raw", "position")
     rows = list(columns[:SLICE_TURNS] if is_too_long else columns)
@@ -130,7 +121,8 @@ def _search_turns(
 def _rows(thread_ids: list[int], turn_ids: dict[int, int], phrase: Phrase) -> list[Row]:
     spoken = Message.objects.filter(thread=OuterRef("pk"), role__in=[Role.USER, Role.ASSISTANT]).exclude(content="")
     latest = spoken.order_by("-position").values(start=Left("content", 200))[:1]
-    threads = Thread.objects.prefetch_related("bot").annotate(latest_text=Subquery(latest)).in_bulk(thread_ids)
+    named = with_opening(Thread.objects.prefetch_related("bot"))
+    threads = named.annotate(latest_text=Subquery(latest)).in_bulk(thread_ids)
     matches = Message.objects.filter(pk__in=[turn_ids[id] for id in thread_ids if id in turn_ids])
     excerpts = {
         id: phrase.excerpt(content, raw) for id, content, raw in matches.values_list("thread", "content", "raw")

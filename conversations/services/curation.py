@@ -1,6 +1,6 @@
 """The owner's decisions on stored turns. They are not gated, they destroy nothing, and each can be undone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from uuid import UUID
 
@@ -41,14 +41,18 @@ def curate_in(
     message = lock_messages([message_id]).get(message_id)
     if message is None:
         raise Refusal(404, "not_found", "This turn has been erased.")
-    if version is not None and version != message.version:
-        raise Refusal(409, "stale", "This turn has changed since you opened it. Look at it again, then retry.")
+    _check_version(message, version)
     change(step, [(message, _wanted(message, step.action, keep_chars, text))])
     return message
 
 
-def curate_many(message_ids: Iterable[int], action: str, *, actor: str) -> Step:
-    """Quarantine, restore or release turns of any threads in one step. Those it does not apply to are skipped."""
+def curate_many(
+    message_ids: Iterable[int], action: str, *, actor: str, versions: Mapping[int, int] | None = None
+) -> Step:
+    """Quarantine, restore or release turns of any threads in one step.
+
+    It skips those that it does not apply to, and those that have changed since they were read at `versions`.
+    """
     if action not in (Action.QUARANTINE, Action.RESTORE, Action.RELEASE):
         raise Refusal(422, "bad_action", "Several turns at once can be quarantined, restored or released.")
     step = Step(action, actor)
@@ -57,11 +61,12 @@ def curate_many(message_ids: Iterable[int], action: str, *, actor: str) -> Step:
             wanted = []
             for message in lock_messages(batch).values():
                 try:
+                    _check_version(message, versions.get(message.pk) if versions else None)
                     state = _wanted(message, action)
                 except Refusal:
                     step.skipped += 1
                     continue
-                if _is_fallback_line(message):
+                if is_fallback_line(message):
                     # At once, so that the next one finds its question answered.
                     change(step, [(message, state)])
                 else:
@@ -117,6 +122,11 @@ def _earlier_state(entry: Curation, message: Message) -> State | None:
     return None if _would_answer_twice(message, state) else state
 
 
+def _check_version(message: Message, version: int | None) -> None:
+    if version is not None and version != message.version:
+        raise Refusal(409, "stale", "This turn has changed since you opened it. Look at it again, then retry.")
+
+
 def _wanted(message: Message, action: str, keep_chars: int | None = None, text: str | None = None) -> State:
     state: State
     match action:
@@ -141,7 +151,7 @@ def _trimmed(message: Message, keep_chars: int | None) -> State:
     length = len(message.content)
     if keep_chars is None or not 0 <= keep_chars <= length:
         raise Refusal(422, "bad_keep_chars", f"To trim this turn, keep_chars must be between 0 and {length}.")
-    if _is_fallback_line(message):
+    if is_fallback_line(message):
         raise Refusal(422, "fallback_line", "This is the fallback line, which no model sees. Edit or release it.")
     if keep_chars == length:
         return {}
@@ -167,7 +177,7 @@ def _released(message: Message) -> State:
     return state
 
 
-def _is_fallback_line(message: Message) -> bool:
+def is_fallback_line(message: Message) -> bool:
     return message.outcome == Outcome.FALLBACK and not message.change and not message.observed
 
 
@@ -183,7 +193,7 @@ def _would_answer_twice(message: Message, state: State) -> bool:
         others.filter(position__gt=message.position).order_by("position"),
     )
     return any(
-        other.content.strip() and not other.quarantined and not _is_fallback_line(other)
+        other.content.strip() and not other.quarantined and not is_fallback_line(other)
         for side in sides
         for other in takewhile(lambda turn: turn.role == Role.ASSISTANT, side[:NEIGHBOURS])
     )

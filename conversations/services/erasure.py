@@ -6,18 +6,37 @@ from collections.abc import Iterable, Sequence
 from django.db import connection, transaction
 from django.db.models import CASCADE, F, prefetch_related_objects
 
-from conversations.models import Bot, Exchange, Fingerprint, Message, Role, Thread, Upload
+from conversations.models import Bot, Erasure, Exchange, Fingerprint, Message, Role, Thread, Upload
 from conversations.services.batches import delete_rows, ids_of, message_batches
 from conversations.services.changes import lock_messages
 from conversations.services.fingerprints import remember_erased
+from conversations.services.nudges import nudge
 from conversations.services.tallies import tally
 from conversations.services.totals import refresh_last_trip
 
 JOURNAL_WAIT_MS = 500
+# More than this would keep the owner's request waiting for seconds.
+TURNS_AT_ONCE = 1000
+
+
+def erase_soon(thread: Thread) -> bool:
+    """Erase a thread now, or have a worker erase a long one. Return whether it is gone already."""
+    if thread.message_count > TURNS_AT_ONCE:
+        _begin_erasure(thread)
+        nudge("finish_erasures")
+        return False
+    erase_thread(thread)
+    return True
+
+
+def finish_erasures() -> None:
+    for thread in Thread.objects.filter(pk__in=Erasure.objects.values("thread")):
+        erase_thread(thread)
 
 
 def erase_thread(thread: Thread) -> None:
     """Delete a thread and all that came of it. Keyed fingerprints stay, so that its text cannot come back."""
+    _begin_erasure(thread)
     _forget_upload_names(thread)
     _delete_thread(thread, remember=True)
     _empty_the_journal()
@@ -41,6 +60,13 @@ def delete_bot(bot: Bot) -> None:
     delete_rows(Exchange.objects.filter(thread__bot=bot))
     _delete_dependants(bot)
     Bot.objects.filter(pk=bot.pk).delete()
+
+
+@transaction.atomic
+def _begin_erasure(thread: Thread) -> None:
+    """From here on the thread is out of sight, and sure to go."""
+    if ids_of(Thread.objects.filter(pk=thread.pk).select_for_update()):
+        Erasure.objects.get_or_create(thread_id=thread.pk)
 
 
 def _delete_thread(thread: Thread, *, remember: bool) -> None:

@@ -48,7 +48,7 @@ def rate_chart(bars: Sequence[Bar], bot: Bot | None) -> dict[str, Any]:
 
 def _by_outcome(counts: Counts) -> dict[str, float]:
     tripped = {OUTCOME_TONES[outcome]: count for outcome, count in reversed(counts.outcomes.items())}
-    return {**tripped, "passed": counts.replies - counts.tripped}
+    return {**tripped, "passed": counts.replies - sum(tripped.values())}
 
 
 def _rate(counts: Counts) -> dict[str, float]:

@@ -8,14 +8,18 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from conversations.models import Finding, Message, Outcome, Role
-from guardian import gate
+from conversations.models import Finding, Message, Outcome, Role, Thread
+from conversations.queries.threads import OPENING_CHARS
+from conversations.services.curation import is_fallback_line
+from conversations.templatetags.ui import number
+from guardian.passages import rule_title
 
 register = template.Library()
 
 CONTEXT_CHARS = 60
 CHANGE_CHARS = 160
 WORD_CHARS = 20
+FEW_TRIPS = 2
 # How much of a turn shows until it is opened. System prompts and tool results are seldom read in full.
 SPOKEN_CHARS = 1500
 MACHINE_CHARS = 300
@@ -32,6 +36,30 @@ def clip(text: str, limit: int) -> str:
 
 
 @register.filter
+def thread_name(thread: Thread) -> str:
+    """Takes a thread from `with_opening`."""
+    return clip(getattr(thread, "opening", None) or "", OPENING_CHARS).strip() or str(thread)
+
+
+@register.simple_tag
+def trips_badge(thread: Thread) -> str:
+    tone = "bad" if thread.trip_count > FEW_TRIPS else "warn"
+    trips, replies = number(thread.trip_count), number(thread.reply_count)
+    return format_html('<span class="badge {}">{} of {} tripped</span>', tone, trips, replies)
+
+
+@register.filter
+def can_trim(message: Message) -> bool:
+    return bool(message.content) and not is_fallback_line(message)
+
+
+@register.filter
+def can_quarantine(message: Message) -> bool:
+    """Not where it would change nothing, and so pass for a cure."""
+    return not (message.quarantined or message.discarded or is_fallback_line(message))
+
+
+@register.filter
 def as_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
@@ -39,7 +67,7 @@ def as_json(text: str) -> str:
 @register.filter
 def rule_titles(findings: Iterable[Finding | dict[str, Any]]) -> str:
     names = dict.fromkeys(found.rule if isinstance(found, Finding) else found["rule"] for found in findings)
-    return ", ".join(gate.RULES[name].title if name in gate.RULES else name.replace("_", " ") for name in names)
+    return ", ".join(map(rule_title, names))
 
 
 @register.filter
@@ -96,14 +124,14 @@ class TurnView:
     is_clipped: bool
     is_outside: bool
     shows_outcome: bool
-    can_trim: bool
     cut_chars: int
 
 
 @register.simple_tag(takes_context=True)
 def turn_view(context: dict[str, Any], message: Message) -> TurnView:
     is_current = message == context["current"]
-    doing = context["doing"] if is_current and context["doing"] in ("trim", "edit", "read") else ""
+    possible = ("edit", "read", "trim") if can_trim(message) else ("edit", "read")
+    doing = context["doing"] if is_current and context["doing"] in possible else ""
     is_left_out = message.quarantined or bool(message.discarded)
     in_window = message.pk in context["window_ids"]
     calls = tool_calls(message.tool_calls)
@@ -121,7 +149,6 @@ def turn_view(context: dict[str, Any], message: Message) -> TurnView:
         is_clipped=longest > limit,
         is_outside=is_outside,
         shows_outcome=bool(message.outcome) and (message.outcome != Outcome.CLEAN or message.flagged),
-        can_trim=bool(message.content) and (message.outcome != Outcome.FALLBACK or bool(message.change)),
         cut_chars=_cut_chars(message),
     )
 

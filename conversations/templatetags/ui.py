@@ -107,3 +107,9 @@ def _time(moment: datetime, label: str) -> str:
     local = timezone.localtime(moment)
     exact = dateformat.format(local, "D j M Y, H:i:s T")
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(timespec="seconds"), exact, label)
+
+
+@register.filter
+def as_seen(message: Message) -> str:
+    """Names a message in a form, with its version, so that a stale page cannot overrule a newer change."""
+    return f"{message.pk}v{message.version}"

@@ -10,10 +10,11 @@ from django.views.decorators.http import require_safe
 
 from conversations.models import Bot, Message, Outcome, Role
 from conversations.queries import replies
-from conversations.queries.reply_search import Cursor, Scope, find
+from conversations.queries.cursors import Cursor
+from conversations.queries.reply_search import Scope, find
 from conversations.views.reply_decisions import decide, step_in
 from conversations.views.reply_export import export
-from conversations.views.reply_filters import REVIEW_STATES, UNNAMED, ReplyFilterForm, cursor_text
+from conversations.views.reply_filters import REVIEW_STATES, UNNAMED, ReplyFilterForm
 from guardian import gate
 
 PAGE_ROWS = 50
@@ -41,7 +42,7 @@ def more_rows(request: HttpRequest, found: int) -> HttpResponse:
 
 @require_safe
 def reply_page(request: HttpRequest, pk: int) -> HttpResponse:
-    reply = get_object_or_404(Message.objects.select_related("bot", "thread"), pk=pk)
+    reply = get_object_or_404(Message.objects.select_related("bot", "thread"), pk=pk, thread__erasure=None)
     if reply.role != Role.ASSISTANT:
         return redirect(f"{reply.thread.get_absolute_url()}?turn={pk}")
     attempts = replies.attempts_at(reply)
@@ -69,7 +70,7 @@ def neighbour(request: HttpRequest, pk: int, newer: bool) -> HttpResponse:
         if found.cursor is None:
             messages.info(request, f"That was the {'newest' if newer else 'oldest'} reply in this list.")
         elif not newer:
-            place = cursor_text(found.cursor)
+            place = str(found.cursor)
     return redirect(f"{reverse('replies')}?{form.query(after=place)}".rstrip("?"))
 
 
@@ -81,7 +82,7 @@ def _page(form: ReplyFilterForm, found: int) -> dict[str, Any]:
         "found": found,
         "is_full": found == PAGE_ROWS,
         "cursor": matches.cursor,
-        "onward": matches.cursor and form.query(after=cursor_text(matches.cursor)),
+        "onward": matches.cursor and form.query(after=str(matches.cursor)),
         "scope": form.filters.scope,
     }
 

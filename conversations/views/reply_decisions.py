@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,23 +16,12 @@ from conversations.queries.replies import rows_of
 from conversations.services import curation
 from conversations.services.changes import Step
 from conversations.services.reviews import review
+from conversations.views.parameters import actor_of, selection_in, uuid_in
 from conversations.views.reply_filters import ReplyFilterForm
 from guardian.refusals import Refusal
 
 REVIEWS = {"right_call": "marked as a right call", "false_alarm": "marked as a false alarm", "reopen": "left to review"}
 CURATIONS = {"quarantine": "quarantined", "restore": "restored", "release": "released in full"}
-
-
-class IdsField(forms.TypedMultipleChoiceField):
-    def valid_value(self, value: str) -> bool:
-        return value.isdecimal() and len(value) <= 18
-
-
-class DecisionForm(forms.Form):
-    ids = IdsField(coerce=int, error_messages={"required": "Select at least one reply first."})
-    action = forms.ChoiceField(choices=[(name, name) for name in (*REVIEWS, *CURATIONS, "undo")])
-    version = forms.IntegerField(required=False)
-    step = forms.UUIDField(required=False)
 
 
 @dataclass(frozen=True)
@@ -46,13 +34,13 @@ class Done:
 @require_POST
 def decide(request: HttpRequest) -> HttpResponse:
     """A list gets its changed rows back through htmx. A reply's page is loaded again."""
-    form = DecisionForm(request.POST)
-    if not form.is_valid():
-        return HttpResponse(str(next(iter(form.errors.values()))[0]), status=400, content_type="text/plain")
-    ids, filters = form.cleaned_data["ids"], ReplyFilterForm(request.GET)
+    action, seen = request.POST.get("action", ""), selection_in(request.POST)
+    if not seen:
+        return HttpResponse("Select at least one reply first.", status=400, content_type="text/plain")
+    ids, filters = list(seen), ReplyFilterForm(request.GET)
     from_list, page = "HX-Request" in request.headers, reverse("reply", args=ids[:1])
     try:
-        done = _apply(request.user.get_username(), **form.cleaned_data)
+        done = _apply(actor_of(request), action, seen, uuid_in(request.POST, "step"))
     except Refusal as refusal:
         if from_list:
             return HttpResponse(refusal.message, status=refusal.status, content_type="text/plain")
@@ -64,34 +52,33 @@ def decide(request: HttpRequest) -> HttpResponse:
 
     rows = rows_of(ids)
     context: dict[str, Any] = {"rows": rows, "done": done, "query": filters.query()}
-    if form.cleaned_data["action"] == Review.FALSE_ALARM:
-        context["releasable"] = [row.reply.pk for row in rows if row.reply.tripped and not row.reply.change]
+    if action == Review.FALSE_ALARM:
+        context["releasable"] = [row.reply for row in rows if row.reply.tripped and not row.reply.change]
     return render(request, "replies/_decided.html", context)
 
 
 def step_in(request: HttpRequest) -> UUID | None:
     """The step that the owner has just taken on this page, while it can be undone."""
-    try:
-        step = UUID(request.GET.get("step", ""))
-    except ValueError:
-        return None
-    return step if Curation.objects.filter(step=step, undone=False).exists() else None
+    step = uuid_in(request.GET, "step")
+    return step if step and Curation.objects.filter(step=step, undone=False).exists() else None
 
 
-def _apply(actor: str, ids: list[int], action: str, version: int | None, step: UUID | None) -> Done:
+def _apply(actor: str, action: str, seen: dict[int, int], step: UUID | None) -> Done:
     if action in REVIEWS:
-        count = review(ids, None if action == "reopen" else Review(action))
+        count = review(list(seen), None if action == "reopen" else Review(action))
         return Done(f"{_replies(count)} {REVIEWS[action]}.")
     if action == "undo":
         if step is None:
             raise Refusal(400, "no_step", "There is nothing to undo.")
         return Done("Undone." + _skipped(curation.undo(step, actor=actor)))
-    if len(ids) == 1:
-        taken = Step(action, actor)
-        curation.curate_in(taken, ids[0], version=version)
+    if action not in CURATIONS:
+        raise Refusal(400, "bad_action", "There is no such decision.")
+    if len(seen) == 1:
+        [(pk, version)], taken = seen.items(), Step(action, actor)
+        curation.curate_in(taken, pk, version=version)
     else:
-        taken = curation.curate_many(ids, action, actor=actor)
-    words = f"{_replies(taken.changed)} {CURATIONS[action]}." if taken.changed else "Nothing needed to change."
+        taken = curation.curate_many(seen, action, actor=actor, versions=seen)
+    words = f"{_replies(taken.changed)} {CURATIONS[action]}." if taken.changed else "Nothing was changed."
     return Done(words + _skipped(taken), taken.id if taken.changed else None)
 
 
@@ -100,4 +87,4 @@ def _replies(count: int) -> str:
 
 
 def _skipped(step: Step) -> str:
-    return f" {_replies(step.skipped)} could not be changed." if step.skipped else ""
+    return f" Skipped {_replies(step.skipped)}: a newer change or another answer stands." if step.skipped else ""

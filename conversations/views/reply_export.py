@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from conversations.queries.cursors import Cursor
 from conversations.queries.replies import Row, whole_rows_of
-from conversations.queries.reply_search import Cursor, Filters, find
+from conversations.queries.reply_search import Filters, find
 from conversations.views.reply_filters import ReplyFilterForm
 from guardian import spreadsheet
 

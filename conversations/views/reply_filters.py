@@ -9,22 +9,17 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.utils import timezone
 
 from conversations.models import Bot, Outcome, Review
-from conversations.queries.reply_search import Cursor, Filters, Scope
+from conversations.queries.cursors import Cursor
+from conversations.queries.reply_search import Filters, Scope
 from guardian.text import storable
 
 # Stands for a reply whose model or provider has no name, since an empty filter means any.
 UNNAMED = "-"
 UNREVIEWED = "open"
 REVIEW_STATES = [(UNREVIEWED, "To review"), *Review.choices]
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
 # Further out, a change of time zone overflows the calendar.
 DAYS = [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(9000, 1, 1))]
 MOMENTS = [MinValueValidator(datetime(1900, 1, 1, tzinfo=UTC)), MaxValueValidator(datetime(9000, 1, 1, tzinfo=UTC))]
-
-
-def cursor_text(cursor: Cursor) -> str:
-    return f"{(cursor.sent_at - EPOCH) // MICROSECOND}_{cursor.id}"
 
 
 class ReplyFilterForm(forms.Form):
@@ -52,13 +47,10 @@ class ReplyFilterForm(forms.Form):
         return bot
 
     def clean_after(self) -> Cursor | None:
-        if not self.cleaned_data["after"]:
-            return None
-        microseconds, pk = map(int, self.cleaned_data["after"].split("_"))
-        try:
-            return Cursor(EPOCH + microseconds * MICROSECOND, pk)
-        except OverflowError:
-            raise forms.ValidationError("There is no such page.") from None
+        text = self.cleaned_data["after"]
+        if (cursor := Cursor.parse(text)) is None and text:
+            raise forms.ValidationError("There is no such page.")
+        return cursor
 
     @property
     def problem(self) -> str:

@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from conversations.models import Bot, Rescan, RescanChange, Thread
+from conversations.models import Bot, Rescan, RescanChange
+from conversations.queries.visible import visible_threads
 from conversations.services import rescans
-from conversations.views.thread import actor_of, number_in
+from conversations.views.parameters import actor_of, number_in
 from guardian.refusals import Refusal
 
 PAGE = 25
@@ -51,7 +52,7 @@ def rescan_page(request: HttpRequest, rescan_id: int) -> HttpResponse:
 
 def _start(request: HttpRequest) -> HttpResponse:
     if "thread" in request.POST:
-        thread = get_object_or_404(Thread, pk=number_in(request.POST, "thread"), loading=False)
+        thread = get_object_or_404(visible_threads(), pk=number_in(request.POST, "thread"))
         rescan = rescans.start(thread.bot, thread, actor=actor_of(request))
     else:
         rescan = rescans.start(get_object_or_404(Bot, pk=number_in(request.POST, "bot")), actor=actor_of(request))

@@ -1,21 +1,22 @@
 """A thread's page. Its address holds all of its state, and each decision answers with the page as it then stands."""
 
-from contextlib import suppress
 from typing import Any
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
-from conversations.models import Curation, Message, Source, Thread
+from conversations.models import Message, Source, Thread
 from conversations.queries import transcript
 from conversations.queries.audit import audit_of, audit_step
 from conversations.queries.poison import trail_of
+from conversations.queries.threads import with_opening
+from conversations.queries.visible import visible_threads
 from conversations.queries.window import window_of
-from conversations.services import curation
 from conversations.services.changes import Step
+from conversations.views.parameters import number_in, uuid_in
+from conversations.views.thread_decisions import take_step
 from guardian.refusals import Refusal
 
 PANELS = ("window", "trail", "audit")
@@ -33,15 +34,8 @@ def go_to_trip(request: HttpRequest, thread_id: int) -> HttpResponse:
 
 
 def visible_thread(thread_id: int) -> Thread:
-    return get_object_or_404(Thread.objects.select_related("bot"), pk=thread_id, loading=False)
-
-
-def actor_of(request: HttpRequest) -> str:
-    return request.user.get_username()
-
-
-def number_in(values: QueryDict, name: str) -> int | None:
-    return _number(values.get(name, ""))
+    thread: Thread = get_object_or_404(with_opening(visible_threads().select_related("bot")), pk=thread_id)
+    return thread
 
 
 def _report_skipped(request: HttpRequest, step: Step) -> None:
@@ -51,10 +45,6 @@ def _report_skipped(request: HttpRequest, step: Step) -> None:
             request,
             f"Left {turns} as {pluralize(step.skipped, 'it is,they are')}: a newer change or another answer stands.",
         )
-
-
-def _number(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
 def _render(request: HttpRequest, thread: Thread, *, draft: str | None = None) -> HttpResponse:
@@ -79,7 +69,7 @@ def _render(request: HttpRequest, thread: Thread, *, draft: str | None = None) -
         context["trail"] = trail_of(turn)
     if panel == "audit":
         context["audit"] = audit_of(thread, older_than=number_in(request.GET, "older"))
-    if step_id := _step_id(request.GET, "done"):
+    if step_id := uuid_in(request.GET, "done"):
         context["done"] = audit_step(thread, step_id)
     return render(
         request, "threads/_workspace.html" if "HX-Request" in request.headers else "threads/thread.html", context
@@ -99,17 +89,11 @@ def _turn(thread: Thread, values: QueryDict, name: str) -> Message | None:
     return thread.messages.filter(pk=turn_id).first() if turn_id else None
 
 
-def _step_id(values: QueryDict, name: str) -> UUID | None:
-    with suppress(ValueError):
-        return UUID(values.get(name, ""))
-    return None
-
-
 def _decide(request: HttpRequest, thread: Thread) -> HttpResponse:
     query = request.GET.copy()
     query.pop("done", None)
     try:
-        step = _step(request, thread)
+        step = take_step(request, thread, _turn(thread, request.GET, "turn"))
     except Refusal as refusal:
         messages.warning(request, refusal.message)
         if "text" in request.POST:
@@ -123,35 +107,3 @@ def _decide(request: HttpRequest, thread: Thread) -> HttpResponse:
         elif not step.skipped:
             messages.info(request, "There was nothing to change.")
     return redirect(f"{request.path}?{query.urlencode()}")
-
-
-def _step(request: HttpRequest, thread: Thread) -> Step:
-    form, actor = request.POST, actor_of(request)
-    action = form.get("action", "")
-    if action == Curation.Action.UNDO and (step_id := _step_id(form, "step")):
-        return curation.undo(step_id, actor=actor, thread=thread)
-    if "selected" in form:
-        selected = thread.messages.filter(pk__in=filter(None, map(_number, form.getlist("selected"))))
-        return curation.curate_many(selected.values_list("pk", flat=True), action, actor=actor)
-    turn = _turn(thread, request.GET, "turn")
-    if turn is None:
-        raise Refusal(404, "not_found", "This turn is no longer in the thread.")
-    if action == "quarantine_after":
-        return curation.quarantine_after(turn, actor=actor)
-    step = Step(action, actor)
-    curation.curate_in(
-        step,
-        turn.pk,
-        keep_chars=number_in(form, "keep_chars"),
-        text=_typed_text(form, turn),
-        version=number_in(form, "version"),
-    )
-    return step
-
-
-def _typed_text(form: QueryDict, turn: Message) -> str | None:
-    """Browsers rewrite a text area's line ends. That alone is no edit."""
-    if (text := form.get("text")) is None:
-        return None
-    typed, stored = (words.replace("\r\n", "\n").replace("\r", "\n") for words in (text, turn.content))
-    return turn.content if typed == stored else typed

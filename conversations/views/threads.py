@@ -1,6 +1,5 @@
 """The list of threads, and what is done to a thread as a whole."""
 
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,11 +7,14 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from conversations.models import Bot
+from conversations.queries.cursors import Cursor
 from conversations.queries.export import export_thread
 from conversations.queries.search import Phrase
-from conversations.queries.threads import PAGE, Cursor, Filters, thread_slice
-from conversations.services import erasure
-from conversations.views.thread import go_to_trip, number_in, thread_page, visible_thread
+from conversations.queries.threads import PAGE, Filters, thread_slice
+from conversations.services.erasure import erase_soon
+from conversations.services.handover import audit_record
+from conversations.views.parameters import number_in
+from conversations.views.thread import go_to_trip, thread_page, visible_thread
 
 
 def thread_list(request: HttpRequest) -> HttpResponse:
@@ -41,7 +43,9 @@ def thread_list(request: HttpRequest) -> HttpResponse:
 
 def export(request: HttpRequest, thread_id: int) -> HttpResponse:
     thread, raw = visible_thread(thread_id), "raw" in request.GET
-    response = HttpResponse(export_thread(thread, raw=raw), content_type="application/jsonl")
+    response = HttpResponse(
+        audit_record(thread) if raw else export_thread(thread, raw=False), content_type="application/jsonl"
+    )
     response["Content-Disposition"] = f'attachment; filename="thread-{thread.pk}{"-raw" if raw else ""}.jsonl"'
     response["Cache-Control"] = "no-store"
     return response
@@ -53,8 +57,8 @@ def erase(request: HttpRequest, thread_id: int) -> HttpResponse:
     if not request.POST.get("confirmed"):
         messages.warning(request, "Nothing was erased. Tick the box to confirm.")
         return redirect(thread)
-    erasure.erase_thread(thread)
-    messages.success(request, "The thread is erased.")
+    is_gone = erase_soon(thread)
+    messages.success(request, "The thread is erased." if is_gone else "The thread is being erased in the background.")
     return redirect("threads")
 
 

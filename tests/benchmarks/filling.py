@@ -16,7 +16,7 @@ from guardian.samples import talk
 COPIED = (Thread, Message, Finding, Run, Exchange, Attempt, Alert)
 # A million messages then span a year, and the last week holds about 10,000 of them.
 HOURS_APART = 16
-LONG_THREAD, LONG_THREAD_TURNS = "long", 2000
+LONG_THREAD, LONG_THREAD_TURNS = "long", 10_000
 
 
 def fill(messages):

@@ -20,12 +20,12 @@ ROUNDS = 7
 
 def addresses():
     from conversations.models import Message, Run, Thread
-    from conversations.queries.reply_search import Cursor
-    from conversations.views.reply_filters import cursor_text
+    from conversations.queries.cursors import Cursor
     from tests.benchmarks.filling import LONG_THREAD
 
     spiral = Thread.objects.filter(title__contains="spiral").earliest("pk").messages.get(tripped=True)
     long, run = Thread.objects.get(key=LONG_THREAD), Run.objects.filter(bot__name="sample-support").earliest("pk")
+    halfway = long.messages.order_by("position")[long.message_count // 2]
     middle = Message.objects.get(pk=Message.objects.latest("pk").pk // 2)
     lists = [
         "",
@@ -37,7 +37,7 @@ def addresses():
         "review=open",
         "review=false_alarm",
         f"until={middle.sent_at.date()}",
-        f"after={cursor_text(Cursor(middle.sent_at, middle.pk))}",
+        f"after={Cursor(middle.sent_at, middle.pk)}",
         "rule=loop&bot=sample-support&review=right_call",
         "q=brighton",
         "q=nowhere-to-be-found",
@@ -54,7 +54,7 @@ def addresses():
         f"/replies/{spiral.pk}/",
         f"/replies/{spiral.pk}/older/",
         *(f"/threads/?{query}" for query in ("", "health=tripped", "bot=sample-story", "q=nowhere-to-be-found")),
-        f"/threads/{long.pk}/",
+        *(f"/threads/{long.pk}/?{query}" for query in ("", f"turn={halfway.pk}", f"turn={halfway.pk}&panel=trail")),
         f"/threads/{spiral.thread_id}/?turn={spiral.pk}&panel=trail",
         *("/threads/rescans/", "/runs/", f"/runs/{run.pk}/", "/alerts/", "/try/", "/upload/", "/connect/"),
         f"/connect/{long.bot_id}/",
@@ -111,7 +111,7 @@ def run(messages):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--messages", type=int, default=10_000)
+    parser.add_argument("--messages", type=int, default=20_000)
     parser.add_argument("--keep", metavar="FOLDER")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

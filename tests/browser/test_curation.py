@@ -92,6 +92,12 @@ def test_the_keyboard_alone_trims_quarantines_and_undoes(page, turns):
     expect(row(page, turns[3])).not_to_contain_text("Quarantined")
 
 
+def test_a_thread_explains_its_keys(page, turns, thread):
+    page.goto(thread.get_absolute_url())
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Poison trail")
+
+
 def test_the_slider_never_cuts_an_emoji_in_two(page, thread):
     turn = say(thread, "Hi 👨‍👩‍👧 all")
     open_at(page, turn, "&do=trim")

@@ -53,3 +53,10 @@ def test_a_system_turn_never_leaves_the_window_so_its_trail_is_cut_short(thread,
     replies = [imported_reply(thread, GOOD) for _ in range(5)]
     trail = trail_of(system)
     assert (trail.replies, trail.is_cut_short) == (replies[:3], True)
+
+
+def test_a_trip_far_down_a_long_trail_is_still_found(thread, monkeypatch):
+    monkeypatch.setattr(poison, "REACH", 2)
+    first, *later = (live_reply(thread, text) for text in (GOOD, GOOD, GOOD, GOOD, SICK))
+    trail = trail_of(first)
+    assert (trail.replies, trail.trips, trail.is_cut_short) == ([*later[:2], later[-1]], 1, True)

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from conversations.models import Message, Thread
 from conversations.queries import reply_search
-from conversations.queries.reply_search import Cursor, Filters, Scope, find
+from conversations.queries.cursors import Cursor
+from conversations.queries.reply_search import Filters, Scope, find
 from tests.chat import GOOD, LOOP, SICK, reply, say
 
 LEAK = f'{GOOD}\n<tool_call>\n{{"name": "note", "arguments": {{}}}}\n</tool_call>'

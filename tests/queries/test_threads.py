@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from conversations.models import Source, Thread
 from conversations.queries import threads
+from conversations.queries.cursors import Cursor
 from conversations.queries.search import Phrase
-from conversations.queries.threads import Cursor, Filters, thread_slice
+from conversations.queries.threads import Filters, thread_slice
 from tests.chat import GOOD, SICK, reply, say
 
 

@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from conversations import models
 from conversations.models import Fingerprint, Message, Source, Tally, Thread
-from conversations.services import batches, budgets, rescans, uploads
+from conversations.queries.visible import visible_threads
+from conversations.services import batches, budgets, erasure, rescans, uploads
 from conversations.services.alerts import record_alert
 from conversations.services.curation import curate
 from conversations.services.erasure import delete_bot, delete_messages, discard_thread, erase_thread
+from conversations.tasks import erasure as erasure_tasks
 from guardian.usage import Usage
 from tests.chat import GOOD, SICK, reply, say
 from tests.logs.samples import as_bytes, openai_chat
@@ -75,6 +77,21 @@ def counters():
 def test_no_table_holds_the_text_afterwards(private_thread, delete):
     assert len(tables_holding(SECRET)) >= 7
     delete(private_thread)
+    assert tables_holding(SECRET) == set()
+
+
+def test_an_interrupted_erasure_stays_hidden_and_the_sweep_finishes_it(private_thread, monkeypatch):
+    def first_batch_only(ids):
+        yield ids[:1]
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(erasure, "message_batches", first_batch_only)
+        erase_thread(private_thread)
+    assert (Message.objects.count(), visible_threads().count()) == (2, 0)
+
+    monkeypatch.setattr(erasure_tasks, "nudge", lambda name: getattr(erasure_tasks, name)())
+    erasure_tasks.resume_erasures()
     assert tables_holding(SECRET) == set()
 
 

@@ -8,6 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from conversations.models import Message
+from conversations.services.curation import curate
+from conversations.templatetags.ui import as_seen
 from conversations.views import reply_export
 from tests.chat import GOOD, LOOP, SICK, reply, say
 
@@ -19,7 +21,7 @@ def listed(client, query=""):
 
 
 def decide(client, action, *replies, headers=HTMX, **fields):
-    data = {"action": action, "ids": [each.pk for each in replies], **fields}
+    data = {"action": action, "selected": [as_seen(each) for each in replies], **fields}
     response = client.post("/replies/decide/", data, headers=headers, follow=True)
     for each in replies:
         each.refresh_from_db()
@@ -127,10 +129,18 @@ def test_a_false_alarm_changes_no_text_but_offers_to_release_it(owner_client, th
 
 def test_a_stale_page_does_not_overwrite_a_newer_decision(owner_client, thread):
     sick = reply(thread, SICK)
-    decide(owner_client, "quarantine", sick, version=0)
-    assert decide(owner_client, "release", sick, version=0).status_code == 409
-    assert "has changed since" in decide(owner_client, "release", sick, version=0, headers={}).text
+    stale = as_seen(sick)
+    decide(owner_client, "quarantine", sick)
+    assert decide(owner_client, "release", sick, selected=stale).status_code == 409
+    assert "has changed since" in decide(owner_client, "release", sick, selected=stale, headers={}).text
     assert (sick.quarantined, sick.change) == (True, "")
+
+
+def test_a_stale_selection_skips_the_replies_that_have_changed(owner_client, thread):
+    edited, other = reply(thread, SICK), reply(thread, SICK)
+    curate(edited, "edit", actor="colleague", text="The newer text.")
+    assert "Skipped 1 reply" in decide(owner_client, "release", edited, other).text
+    assert (edited.content, other.content) == ("The newer text.", SICK)
 
 
 def test_a_decision_on_nothing_says_so(owner_client):

@@ -7,8 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from conversations.models import Curation, Message, Source, Thread
 from conversations.queries import audit, transcript
+from conversations.services import erasure
 from conversations.services.curation import curate, curate_many
 from conversations.services.replies import Draft, store_turn, store_turns
+from conversations.templatetags.ui import as_seen
 from tests.chat import GOOD, SICK, reply, say
 
 HOSTILE = "<script>alert(1)</script>"
@@ -96,9 +98,18 @@ def test_saving_an_untouched_text_area_is_no_edit(owner_client, thread):
     assert not Curation.objects.exists()
 
 
+def test_a_stale_bulk_restore_does_not_overrule_a_newer_edit(owner_client, thread):
+    edited, other = (curate(turn, "quarantine", actor="owner") for turn in chat(thread, 2))
+    selected = re.findall(r'name="selected" value="(\w+)"', owner_client.get(thread.get_absolute_url()).text)
+    curate(edited, "edit", actor="colleague", text="The newer text.")
+    assert "Left 1 turn as it is" in decide(owner_client, other, action="restore", selected=selected).text
+    assert content_of(edited) == "The newer text."
+    assert list(Message.objects.filter(quarantined=False)) == [other]
+
+
 def test_a_selection_reaches_no_other_thread(owner_client, thread, bot):
     mine, other = say(thread, "Mine"), say(Thread.objects.create(bot=bot, key="other", source=Source.REST), "Other")
-    decide(owner_client, mine, action="quarantine", selected=[mine.pk, other.pk, "x"])
+    decide(owner_client, mine, action="quarantine", selected=[as_seen(mine), as_seen(other), "x"])
     assert list(Message.objects.filter(quarantined=True)) == [mine]
 
 
@@ -138,6 +149,18 @@ def test_erasing_needs_the_confirmation(owner_client, thread):
     assert not Thread.objects.exists()
 
 
+def test_a_long_thread_is_out_of_sight_at_once_and_erased_by_a_worker(owner_client, thread, monkeypatch):
+    monkeypatch.setattr(erasure, "TURNS_AT_ONCE", 1)
+    sick = [reply(thread, SICK) for _ in range(2)]
+    assert "being erased" in owner_client.post(f"/threads/{thread.pk}/erase/", {"confirmed": "on"}, follow=True).text
+    for page in (thread, *sick):
+        assert owner_client.get(page.get_absolute_url()).status_code == 404
+    for url in ("/", "/threads/", "/replies/"):
+        assert thread.key not in owner_client.get(url).text
+    erasure.finish_erasures()
+    assert not Thread.objects.exists()
+
+
 def test_the_trip_links_walk_back_through_the_trips_and_round_again(owner_client, thread):
     first, _, last = reply(thread, SICK), reply(thread, GOOD), reply(thread, SICK)
     targets = [owner_client.get(f"/threads/{thread.pk}/trip/", {"before": id}).url for id in ("", last.pk, first.pk)]
@@ -151,3 +174,24 @@ def test_an_export_is_the_curated_history_and_a_raw_one_holds_what_was_removed(o
     assert [turn["content"] for turn in json.loads(clean.content)["messages"]] == ["When?", "At ten."]
     assert SICK in raw.text
     assert clean["Content-Disposition"].startswith("attachment")
+
+
+def test_a_thread_without_a_name_goes_by_its_first_question_as_it_now_stands(owner_client, bot, thread):
+    unnamed = Thread.objects.create(bot=bot, key="chat-1f", named=False, source=Source.PROXY)
+    curate(say(unnamed, "My PIN is 4921"), "edit", actor="owner", text="My PIN is lost")
+    say(thread, "Hello")
+    assert re.findall("<b><bdi>(.*?)<", owner_client.get("/threads/").text) == [thread.key, "My PIN is lost"]
+    assert "<bdi>My PIN is lost</bdi></h1>" in owner_client.get(unnamed.get_absolute_url()).text
+
+
+def test_a_fallback_line_offers_no_cure_that_would_change_nothing(owner_client, thread):
+    line = reply(thread, SICK, outcome="fallback")
+    for url in (line.get_absolute_url(), f"/threads/{thread.pk}/?turn={line.pk}&do=trim"):
+        assert not re.search(r'data-(key|press)="q"|Trim( here)?</[ab]', owner_client.get(url).text)
+
+
+def test_the_trail_shows_what_a_reply_wrote_even_if_nothing_was_kept(owner_client, thread):
+    question = say(thread, "Where?")
+    reply(thread, "Hove. " * 200)
+    page = owner_client.get(thread.get_absolute_url(), {"turn": question.pk, "panel": "trail"}).text
+    assert "<bdi>Hove. Hove." in page

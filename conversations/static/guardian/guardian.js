@@ -78,11 +78,6 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-document.addEventListener("htmx:load", ({ target }) => {
-  const dialog = target.matches("dialog[data-show]") ? target : target.querySelector("dialog[data-show]");
-  if (dialog && !dialog.open) dialog.showModal();
-});
-
 // Forms
 
 on("change", "form[data-autosubmit]", (form, { target }) => {

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from conversations.management.commands.bot import SETTINGS
-from conversations.models import Bot
+from conversations.models import Bot, RuleChange
 from conversations.services.bots import key_digest
 
 pytestmark = pytest.mark.django_db
@@ -54,6 +54,7 @@ def test_secrets_are_never_echoed(monkeypatch):
         ("daily_spend_cap=lots", "daily_spend_cap"),
         ("paused=maybe", "true or false"),
         ("rules={", "not JSON"),
+        ("rules=[]", "must map rule names"),
         ("fallback_text=", "fallback_text"),
         ("upstream_url=https://me:sk-secret@example.com/v1", "upstream_url"),
     ],
@@ -86,3 +87,13 @@ def test_rotating_a_mistyped_bots_key_creates_nothing():
     with pytest.raises(CommandError, match="no bot named"):
         run(rotate_key=True)
     assert not Bot.objects.exists()
+
+
+def test_rules_that_are_set_here_stand_in_the_history():
+    run('rules={"emoji": {"max_count": 8}}')
+    run('rules={"loop": {"mode": "report"}}')
+    assert list(RuleChange.objects.order_by("pk").values_list("rule", "after")) == [
+        ("emoji", {"max_count": 8}),
+        ("emoji", {}),
+        ("loop", {"mode": "report"}),
+    ]

@@ -11,10 +11,13 @@ from django.db import models, transaction
 from conversations.management.base import DatabaseCommand
 from conversations.models import Bot
 from conversations.models.fields import SecretField
+from conversations.models.validators import validate_rules
 from conversations.services.bots import create_bot, rotate_key
+from conversations.services.tuning import record_changes
 from guardian.text import storable
 
 SETTINGS = {field.name: field for field in Bot._meta.fields if field.editable and field.name not in ("id", "name")}
+ACTOR = "the command line"
 SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -44,15 +47,19 @@ class Command(DatabaseCommand):
     @transaction.atomic
     def apply(self, name: str, changes: dict[str, Any], *, rotate: bool) -> list[str]:
         bot = Bot.objects.filter(name=name).first() or Bot(name=name)
+        earlier_rules = bot.rules
         for key, value in changes.items():
             setattr(bot, key, value)
         if bot.pk is None:
             if rotate:
                 raise refuse(f"There is no bot named {name}.")
-            return [f"Created {name}. Its API key, shown only this once: {create_bot(bot)}"]
+            api_key = create_bot(bot)
+            record_changes(bot, earlier_rules, actor=ACTOR)
+            return [f"Created {name}. Its API key, shown only this once: {api_key}"]
         if changes:
             bot.full_clean()
             bot.save(update_fields=list(changes))
+            record_changes(bot, earlier_rules, actor=ACTOR)
         lines = [f"{key} = {shown(bot, key)}" for key in (changes if changes or rotate else SETTINGS)]
         if rotate:
             lines.append(f"The old key no longer works. The new one, shown only this once: {rotate_key(bot)}")
@@ -86,9 +93,12 @@ def convert(field: "models.Field[Any, Any]", text: str) -> Any:
         return SWITCHES[text.lower()]
     if isinstance(field, models.JSONField):
         try:
-            return json.loads(text)
+            value = json.loads(text)
         except ValueError as error:
             raise ValidationError(f"That is not JSON: {error}.") from None
+        # The model runs no validator on an empty value, such as [].
+        validate_rules(value)
+        return value
     if isinstance(field, models.FloatField):
         # Unlike the model's field, the form's refuses "nan" and "inf".
         return forms.FloatField().clean(text)

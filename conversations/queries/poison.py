@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import orjson
-from django.db.models import Exists, OuterRef, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce, Left
 
-from conversations.models import Attempt, Message, Role
+from conversations.models import Attempt, Message, Role, Source
 from conversations.queries.replies import LONG_COLUMNS, PREVIEW_CHARS
 from guardian import window
 
@@ -28,23 +28,27 @@ class Trail:
 
 
 def trail_of(turn: Message) -> Trail:
-    later = Attempt.objects.filter(
-        thread=turn.thread_id, window_floor__lte=turn.pk, message__position__gt=turn.position
-    )
+    later = Attempt.objects.filter(thread=turn.thread_id, message__position__gt=turn.position)
+    # A proxy client's system prompt goes with each of its requests, and no window records it.
+    is_always_sent = turn.role == Role.SYSTEM and turn.thread.source == Source.PROXY
+    if not is_always_sent:
+        later = later.filter(window_floor__lte=turn.pk)
     # The ids first: a database would otherwise read every attempt's window in order to sort them.
     ids = later.order_by("message__position").values_list("pk", flat=True)
     nearest = list(ids[: REACH + 1])
     is_cut_short = len(nearest) > REACH
     far_trips = list(ids.filter(message__tripped=True).exclude(pk__in=nearest[:REACH])[:REACH]) if is_cut_short else []
     derived = [] if turn.discarded else list(_derived(turn))
-    found = Message.objects.filter(pk__in=_recorded(turn, nearest[:REACH] + far_trips) + derived[:REACH])
+    attempts = Attempt.objects.filter(pk__in=nearest[:REACH] + far_trips)
+    seen_by = list(attempts.values_list("message", flat=True)) if is_always_sent else _recorded(turn, attempts)
+    found = Message.objects.filter(pk__in=seen_by + derived[:REACH])
     previews = found.defer(*LONG_COLUMNS).annotate(start=Left(Coalesce("raw", "content"), PREVIEW_CHARS))
     return Trail(list(previews.order_by("position")), set(derived), is_cut_short or len(derived) > REACH)
 
 
-def _recorded(turn: Message, attempt_ids: list[int]) -> list[int]:
+def _recorded(turn: Message, attempts: QuerySet[Attempt]) -> list[int]:
     """The replies of those attempts whose windows held the turn. A proxy client's window can be its whole history."""
-    windows = Attempt.objects.filter(pk__in=attempt_ids).values_list("message", Cast("window", TextField()))
+    windows = attempts.values_list("message", Cast("window", TextField()))
     return [reply_id for reply_id, ids in windows.iterator(50) if turn.pk in orjson.loads(ids)]
 
 

@@ -126,7 +126,7 @@ def _changes(rescan: Rescan, replies: list[Message]) -> Iterator[RescanChange]:
             reply.raw_text,
             tool_calls=reply.tool_calls,
             prompt=context.prompt,
-            system=context.system or rescan.bot.system_prompt,
+            system=context.system,
             earlier=context.earlier,
         )
         before, after = state_of(reply, [*VERDICT_COLUMNS, "findings"]), _state_today(reply, draft)

@@ -60,3 +60,11 @@ def test_a_trip_far_down_a_long_trail_is_still_found(thread, monkeypatch):
     first, *later = (live_reply(thread, text) for text in (GOOD, GOOD, GOOD, GOOD, SICK))
     trail = trail_of(first)
     assert (trail.replies, trail.trips, trail.is_cut_short) == ([*later[:2], later[-1]], 1, True)
+
+
+def test_every_reply_saw_a_proxy_clients_system_prompt(thread):
+    thread.source = Source.PROXY
+    system = store_turn(Draft(thread, "system", "Be brief."))
+    answer = live_reply(thread, GOOD)
+    Attempt.objects.update(window=[answer.pk - 1], window_floor=answer.pk - 1)
+    assert trail_of(system).replies == [answer]

@@ -7,6 +7,9 @@ from conversations.services.bots import create_bot
 from conversations.services.executor import close_connections
 from tests.model_server import ModelServer
 
+# For every run: one of Twilio's fixtures keeps all tests off the live service.
+pytest_plugins = ["tests.mailbox", "tests.twilio_server"]
+
 hypothesis.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.load_profile("quick")
 

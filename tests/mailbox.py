@@ -1,7 +1,4 @@
-"""A real SMTP server on loopback.
-
-PYTEST_DONT_REWRITE
-"""
+"""A real SMTP server on loopback."""
 
 import asyncio
 import email

@@ -1,7 +1,4 @@
-"""A stand-in for Twilio on loopback: its Messages API, and the signed requests that it makes to a webhook.
-
-PYTEST_DONT_REWRITE
-"""
+"""A stand-in for Twilio on loopback: its Messages API, and the signed requests that it makes to a webhook."""
 
 import base64
 import hmac
@@ -36,7 +33,8 @@ class TwilioServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.settings = {"twilio_account_sid": ACCOUNT, "twilio_auth_token": TOKEN, "twilio_base_url": self.url}
         self.script, self.log, self.sent = deque(), [], []
-        self.pages_read, self.log_is_down = 0, False
+        # A function that is given the handler, and answers in place of the log.
+        self.pages_read, self.broken_log = 0, None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -88,13 +86,13 @@ class Handler(BaseHTTPRequestHandler):
         entry = self.server.add(form["Body"], sender=form["From"], to=form["To"])
         self.server.sent.append(form | {"MessageSid": entry["sid"]})
         if (answer() if callable(answer) else answer) != "drop":
-            self._answer(201, entry)
+            self.answer(201, entry)
 
     def do_GET(self):
         if self._refused():
             return
-        if self.server.log_is_down:
-            self._fail(503, 20503)
+        if self.server.broken_log:
+            self.server.broken_log(self)
             return
         self.server.pages_read += 1
         query = dict(parse_qsl(urlsplit(self.path).query))
@@ -103,7 +101,7 @@ class Handler(BaseHTTPRequestHandler):
         ]
         page, size = int(query.get("Page", 0)), int(query.get("PageSize", 50))
         following = f"{MESSAGES}?{urlencode(query | {'Page': page + 1})}" if len(found) > (page + 1) * size else None
-        self._answer(200, {"messages": found[page * size :][:size], "page": page, "next_page_uri": following})
+        self.answer(200, {"messages": found[page * size :][:size], "page": page, "next_page_uri": following})
 
     def log_message(self, *_):
         pass
@@ -115,9 +113,9 @@ class Handler(BaseHTTPRequestHandler):
         return refused
 
     def _fail(self, status, code):
-        self._answer(status, {"code": code, "message": "Refused by the stand-in", "status": status})
+        self.answer(status, {"code": code, "message": "Refused by the stand-in", "status": status})
 
-    def _answer(self, status, body):
+    def answer(self, status, body):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

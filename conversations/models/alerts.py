@@ -161,6 +161,8 @@ class Outbox(Leased):
     retry_at = models.DateTimeField(null=True)
     digested_until = models.DateTimeField(default=timezone.now)
     watched_until = models.DateTimeField(default=timezone.now)
+    # Where the web server last started, which a worker that runs apart from it cannot know otherwise.
+    dashboard_url = models.CharField(max_length=500, blank=True)
 
     def __str__(self) -> str:
         return self.error or "Mail is going out"

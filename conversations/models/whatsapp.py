@@ -84,6 +84,8 @@ class Inbound(Leased):
         ANSWERED = "answered"
         FAILED = "failed"
         LIMITED = "limited"
+        # One of several files sent together, of which the last gets the answer.
+        JOINED = "joined"
 
     # WhatsApp takes free text only this long after the user's message.
     ANSWER_WINDOW = timedelta(hours=24)

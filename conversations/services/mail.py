@@ -17,14 +17,14 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from conversations.models.alerts import AlertSettings, addresses_in
+from conversations.models.alerts import AlertSettings, Outbox, addresses_in
 from conversations.queries.installation import installation
 from guardian.text import storable
 
 Security = AlertSettings.Security
 
 TIMEOUT_SECONDS = 10
-# Only a worker that was started by itself does not know where the dashboard is.
+# Until a web server has started.
 DEFAULT_URL = "http://127.0.0.1:8000"
 USUAL_PORTS = {Security.STARTTLS: 587, Security.TLS: 465, Security.NONE: 25}
 SCHEMES = {"smtp": Security.NONE, "smtp+tls": Security.STARTTLS, "smtps": Security.TLS, "smtp+ssl": Security.TLS}
@@ -92,6 +92,11 @@ def connection() -> EmailBackend | None:
     return found.backend() if found else None
 
 
+def dashboard_url() -> str:
+    """What the links in an email begin with."""
+    return settings.GUARDIAN_URL or Outbox.load().dashboard_url or DEFAULT_URL
+
+
 def recipients() -> list[str]:
     owners = get_user_model().objects.filter(is_active=True, is_superuser=True).exclude(email="").order_by("pk")
     return addresses_in(installation().alert_recipients) or list(owners.values_list("email", flat=True))
@@ -132,7 +137,7 @@ def send(subject: str, template: str, context: dict[str, Any], *, key: str) -> s
 
 
 def _compose(subject: str, template: str, context: dict[str, Any], *, source: str, to: list[str], key: str) -> bytes:
-    context = {"base_url": settings.GUARDIAN_URL or DEFAULT_URL, "subject": subject} | context
+    context = {"base_url": dashboard_url(), "subject": subject} | context
     with timezone.override(installation().zone):
         text, html = (render_to_string(f"emails/{template}.{suffix}", context) for suffix in ("txt", "html"))
     headers = {

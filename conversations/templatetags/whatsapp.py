@@ -38,7 +38,7 @@ def inbound_shown(message: Message) -> Inbound | None:
     if message.role == Role.ASSISTANT:
         return getattr(message, "answered_inbound", None)
     inbound: Inbound | None = getattr(message, "inbound", None)
-    return inbound if inbound and not inbound.reply_id else None
+    return inbound if inbound and not inbound.reply_id and inbound.outcome != Inbound.Outcome.JOINED else None
 
 
 @register.filter

@@ -83,7 +83,9 @@ def _generate(inbound: Inbound) -> None:
     if tries > len(PAUSES):
         return _give_up(inbound, "The worker broke off each time that it tried to answer.")
     # Counted first, so that a message that crashes the worker cannot hold up its thread for ever.
-    _change(inbound, tries=tries + 1)
+    if not unfinished().filter(pk=inbound.pk).update(tries=tries + 1):
+        # The next file of its album has just taken its place.
+        return None
     if not tries:
         catch_up(inbound)
     try:

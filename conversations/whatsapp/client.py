@@ -10,7 +10,9 @@ from conversations.whatsapp import failures
 from guardian.text import storable
 
 LIVE_URL = "https://api.twilio.com"
-TIMEOUT_SECONDS = 10
+SEND_SECONDS = 10
+# The user waits for their answer while the log is read.
+LOG_SECONDS = 3
 PAGE_SIZE = 50
 
 Status = Chunk.Status
@@ -61,11 +63,11 @@ def send(bot: Bot, *, sender: str, to: str, body: str, callback: str) -> Report:
     from urllib3.exceptions import ConnectTimeoutError
 
     try:
-        made = _client(bot).messages.create(from_=sender, to=to, body=body, status_callback=callback)
+        made = _client(bot, SEND_SECONDS).messages.create(from_=sender, to=to, body=body, status_callback=callback)
     except (TwilioRestException, TwilioServiceException) as error:
         if error.status >= 500:
             return Report(Status.UNKNOWN, error=f"Twilio answered with an error of its own ({error.status}).")
-        code = error.code if error.code != error.status else 20429 if error.status == 429 else None
+        code = failures.code_of(error.status, error.code)
         return Report.of(Status.FAILED, code=code, detail=getattr(error, "msg", None) or str(error))
     except (OSError, ValueError) as error:
         # urllib3 files every failure to connect under this, and then nothing has been sent.
@@ -77,24 +79,23 @@ def send(bot: Bot, *, sender: str, to: str, body: str, callback: str) -> Report:
 
 def received(bot: Bot, *, sender: str, to: str) -> Iterator[Logged]:
     """What Twilio's log holds of a user's messages, newest first. Pages are fetched as they are needed."""
-    from twilio.base.exceptions import TwilioException
-
     try:
-        for entry in _client(bot).messages.stream(from_=sender, to=to, page_size=PAGE_SIZE):
+        for entry in _client(bot, LOG_SECONDS).messages.stream(from_=sender, to=to, page_size=PAGE_SIZE):
             # Checked again here, since a slip would put the bot's own chunks or a stranger's text in the thread.
             if (entry.direction, entry.from_, entry.to) == ("inbound", sender, to):
                 at = entry.date_sent or entry.date_created
                 yield Logged(entry.sid, entry.body or "", int(entry.num_media or 0), at)
-    except (TwilioException, OSError, ValueError) as error:
+    # The SDK does not check a page's shape, so an odd one can raise anything.
+    except Exception as error:
         raise LogUnavailable(type(error).__name__) from error
 
 
-def _client(bot: Bot) -> Any:
+def _client(bot: Bot, timeout: float) -> Any:
     from twilio.http.http_client import TwilioHttpClient
     from twilio.rest import Client
 
     # A kept connection that has gone stale would make a send's result unknown.
-    http = TwilioHttpClient(pool_connections=False, timeout=TIMEOUT_SECONDS)
+    http = TwilioHttpClient(pool_connections=False, timeout=timeout)
     client = Client(bot.twilio_account_sid, bot.twilio_auth_token, http_client=http)
     client.api.base_url = (bot.twilio_base_url or LIVE_URL).rstrip("/")
     if bot.twilio_base_url:

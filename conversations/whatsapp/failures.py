@@ -1,7 +1,8 @@
 """Twilio's error codes, in words for the owner."""
 
 # These say that the message was turned away unprocessed, and that waiting helps.
-RATE_LIMITS = {20429, 63018}
+TOO_MANY_REQUESTS = 20429
+RATE_LIMITS = {TOO_MANY_REQUESTS, 63018}
 
 REASONS = {
     14107: "Twilio's loop guard stopped a rapid exchange between the two numbers.",
@@ -18,6 +19,13 @@ REASONS = {
     63024: "WhatsApp does not take the user's number as valid.",
     63038: "The Twilio account has reached its daily limit of messages.",
 }
+
+
+def code_of(status: int, code: int | None) -> int | None:
+    """The code of a refusal. Where Twilio gave none, its SDK repeats the HTTP status."""
+    if status == 429 and code not in REASONS:
+        return TOO_MANY_REQUESTS
+    return None if code == status else code
 
 
 def explain(code: int | None, detail: str = "") -> str:

@@ -14,6 +14,8 @@ from conversations.services.turns import add_turn
 
 # Long enough for another bot to work off the chunks that it has yet to answer.
 COOL_OFF = timedelta(minutes=5)
+# WhatsApp delivers an album as one message for each file. A file waits this long for the next.
+ALBUM_GAP = timedelta(seconds=2)
 MEDIA = {"image": "an image", "audio": "a voice message", "video": "a video"}
 
 
@@ -36,21 +38,31 @@ def receive(bot: Bot, form: Mapping[str, str], origin: str) -> None:
     turn.thread = thread
     now = timezone.now()
     inbound = Inbound(thread=thread, turn=turn, to=form["To"], origin=origin, received_at=now)
+    if _files_in(form):
+        awaiting_the_next = thread.inbounds.filter(outcome="", tries=0, due_at__gt=now)
+        awaiting_the_next.update(outcome=Inbound.Outcome.JOINED, due_at=None)
     inbound.limited_until = _limited_until(turn, now)
     if inbound.limited_until:
         inbound.outcome = Inbound.Outcome.LIMITED
+    elif _files_in(form):
+        inbound.due_at = now + ALBUM_GAP
     else:
         inbound.due_at = now
         nudge("answer_whatsapp", thread.pk)
     inbound.save()
 
 
+def _files_in(form: Mapping[str, str]) -> int:
+    count = form.get("NumMedia", "")
+    return int(count) if count.isdecimal() else 0
+
+
 def _text_in(form: Mapping[str, str]) -> str:
-    body, media = form.get("Body", ""), form.get("NumMedia", "")
+    body = form.get("Body", "")
     if form.get("Latitude"):
         place = [form.get(name, "") for name in ("Label", "Address", "Latitude", "Longitude")]
         body = f"[Shared a location: {', '.join(filter(None, place))}] {body}".rstrip()
-    return text_of(body, int(media) if media.isdecimal() else 0, form.get("MediaContentType0", ""))
+    return text_of(body, _files_in(form), form.get("MediaContentType0", ""))
 
 
 def _limited_until(turn: Message, now: datetime) -> datetime | None:
@@ -63,8 +75,9 @@ def _limited_until(turn: Message, now: datetime) -> datetime | None:
         (bot.whatsapp_per_minute, "a minute", timedelta(minutes=1)),
         (bot.whatsapp_per_hour, "an hour", timedelta(hours=1)),
     )
+    to_answer = inbounds.exclude(outcome__in=(Inbound.Outcome.LIMITED, Inbound.Outcome.JOINED))
     for limit, period, span in limits:
-        if inbounds.filter(received_at__gt=now - span, limited_until=None).count() >= limit:
+        if to_answer.filter(received_at__gt=now - span).count() >= limit:
             summary = (
                 f"More than {limit:,} messages came in {period}, which may be another bot answering this one. "
                 "They are stored, but none is answered for the next five minutes."

@@ -7,8 +7,6 @@ from conversations.tasks.alerts import send_alerts, watch_trips
 from tests.chat import SICK, say
 from tests.trouble import age_alerts, fall_back, live
 
-pytest_plugins = ["tests.mailbox"]
-
 
 @pytest.fixture
 def burst(page, thread):

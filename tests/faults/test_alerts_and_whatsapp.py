@@ -10,8 +10,6 @@ from tests.model_server import Reply
 from tests.processes import Site, wait_until
 from tests.twilio_server import signature
 
-pytest_plugins = ["tests.twilio_server"]
-
 PARTS = ["First, take the early train down to the coast.", "Then walk along the front as far as the old pier."]
 
 
@@ -53,7 +51,7 @@ def crash_and_restart(site, worker):
     return site.worker()
 
 
-def test_two_workers_send_one_email_for_forty_trips_and_answer_each_message_once(site, inbox, model, twilio):
+def test_two_workers_send_one_email_for_forty_trips_one_answer_a_message_and_the_digest(site, inbox, model, twilio):
     site.serve()
     site.start("worker", GUARDIAN_URL=site.url).wait_for("The worker is ready")
     for number in range(20):
@@ -73,6 +71,10 @@ def test_two_workers_send_one_email_for_forty_trips_and_answer_each_message_once
     link = next(word for word in inbox.text().split() if "/threads/" in word)
     assert link.startswith(site.url)
     assert site.log_in().get(link).status_code == 200
+
+    site.sql("UPDATE conversations_outbox SET digested_until = '2000-01-01 00:00:00'")
+    wait_until(lambda: inbox.subjects[-1] == "[Guardian] Daily digest")
+    assert "20 fell back" in inbox.text()
 
 
 def test_an_alert_outlives_a_mail_outage_and_a_worker_killed_while_sending(site, inbox):

@@ -11,8 +11,6 @@ from conversations.tasks.alerts import send_alerts, sweep_alerts
 from tests.chat import LOOP
 from tests.trouble import age_alerts, fall_back, new_thread
 
-pytest_plugins = ["tests.mailbox"]
-
 pytestmark = pytest.mark.usefixtures("mailbox")
 
 

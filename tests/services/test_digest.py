@@ -9,8 +9,6 @@ from conversations.services.digest import digest_due, send_digest
 from tests.chat import GOOD, SICK, reply
 from tests.trouble import fall_back, live
 
-pytest_plugins = ["tests.mailbox"]
-
 
 @pytest.fixture(autouse=True)
 def _a_day_has_passed(db):

@@ -8,11 +8,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from conversations.models import Installation
+from conversations.models import Installation, Outbox
 from conversations.services import mail
 from tests.mailbox import Mailbox
-
-pytest_plugins = ["tests.mailbox"]
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 
@@ -115,3 +113,10 @@ def test_the_url_can_name_the_sender(settings, mailbox):
 )
 def test_urls_mean_what_people_expect(url, port, security):
     assert mail.Server.from_url(url) == mail.Server("host", port, security)
+
+
+def test_a_worker_without_a_public_address_links_to_where_the_web_server_started(mailbox, settings):
+    settings.GUARDIAN_URL = ""
+    Outbox.change(dashboard_url="http://127.0.0.1:9321")
+    mail.send("Test email", "test", {}, key="test")
+    assert "http://127.0.0.1:9321/alerts/" in mailbox.text()

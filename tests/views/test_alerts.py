@@ -5,8 +5,6 @@ from conversations.models import Alert, Installation, Mute, Outbox
 from conversations.services.alerts import record_alert
 from tests.trouble import fall_back, new_thread
 
-pytest_plugins = ["tests.mailbox"]
-
 SETTINGS = {"digest_hour": 8, "smtp_security": "none", "kinds": Alert.Kind.values}
 ACCOUNT = SETTINGS | {"smtp_host": "127.0.0.1", "smtp_username": "me"}
 

@@ -11,8 +11,6 @@ from tests.chat import GOOD, LOOP
 from tests.model_server import Reply, refusal
 from tests.twilio_server import BOT, USER
 
-pytest_plugins = ["tests.twilio_server"]
-
 UNAVAILABLE = "Sorry, I can't answer right now. Please try again later."
 
 

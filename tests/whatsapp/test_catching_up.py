@@ -1,12 +1,11 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from conversations.models import Message, Thread
 from conversations.services.erasure import erase_thread
 from tests.twilio_server import BOT, USER
-
-pytest_plugins = ["tests.twilio_server"]
 
 ANSWER = "That sounds like a good plan to me."
 
@@ -51,8 +50,19 @@ def test_a_message_whose_webhook_comes_after_a_later_ones_is_still_answered(chan
     assert (len(twilio.sent), model.requests[-1]["messages"][-1]["role"]) == (2, "user")
 
 
-def test_a_log_that_is_down_does_not_stop_the_answer(channel, twilio):
-    twilio.log_is_down = True
+@pytest.mark.parametrize(
+    "broken_log",
+    [
+        lambda handler: handler.send_error(503),
+        lambda handler: handler.answer(200, []),
+        lambda handler: handler.answer(200, {"messages": None}),
+        lambda handler: handler.rfile.read(),
+    ],
+    ids=["down", "not a page", "no list", "silent"],
+)
+def test_a_log_that_cannot_be_read_does_not_stop_the_answer(channel, twilio, monkeypatch, broken_log):
+    monkeypatch.setattr("conversations.whatsapp.client.LOG_SECONDS", 0.2)
+    twilio.broken_log = broken_log
     channel.ask()
     assert twilio.bodies == [ANSWER]
 

@@ -7,8 +7,6 @@ from conversations.services.erasure import erase_thread
 from conversations.whatsapp import delivery
 from conversations.whatsapp.answering import retry
 
-pytest_plugins = ["tests.twilio_server"]
-
 PARTS = [
     "First, take the early train down to the coast.",
     "Then walk along the front as far as the old pier.",
@@ -36,7 +34,7 @@ def test_the_chunk_cap_limits_delivery_but_not_the_stored_reply(channel, twilio)
     assert (channel.inbound.chunks_needed, channel.transcript[-1]) == (3, "\n\n".join(PARTS))
 
 
-@pytest.mark.parametrize("refusal", [RATE_LIMIT, (429, 63018), (429, 429)])
+@pytest.mark.parametrize("refusal", [RATE_LIMIT, (429, 63018), (429, 429), (429, 88888)])
 def test_a_rate_limit_resumes_at_the_failed_chunk(channel, twilio, model, refusal):
     twilio.will(None, refusal)
     channel.ask()

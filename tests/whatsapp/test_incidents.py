@@ -8,8 +8,6 @@ from guardian import specimens
 from tests.model_server import Reply
 from tests.twilio_server import BOT, USER
 
-pytest_plugins = ["tests.twilio_server"]
-
 
 def words(text):
     return "".join(filter(str.isalnum, text))

@@ -6,8 +6,6 @@ from conversations.models import Message
 from tests.model_server import refusal
 from tests.twilio_server import ACCOUNT
 
-pytest_plugins = ["tests.twilio_server"]
-
 FORM = {"twilio_account_sid": ACCOUNT, "twilio_auth_token": "hunter2", "twilio_from": "+1 555 0199"}
 SAVE = "/whatsapp/companion/settings/"
 

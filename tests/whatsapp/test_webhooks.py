@@ -7,9 +7,8 @@ from conversations.models import Alert, Bot, Inbound, Message
 from conversations.services.bots import create_bot
 from tests.twilio_server import signature
 
-pytest_plugins = ["tests.twilio_server"]
-
 URL = "https://guardian.example.com/whatsapp/companion/"
+PHOTO = {"NumMedia": "1", "MediaContentType0": "image/jpeg"}
 
 
 def test_a_message_is_stored_once_and_twilio_never_waits_for_the_model(channel, twilio, model):
@@ -42,6 +41,10 @@ def test_the_query_is_part_of_what_is_signed(channel, twilio):
     assert channel.post(twilio.incoming("Hello"), URL + "?via=sandbox").status_code == 200
 
 
+def test_the_address_works_without_its_last_slash(channel, twilio):
+    assert channel.post(twilio.incoming("Hello"), URL.rstrip("/")).status_code == 200
+
+
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_without_a_public_address_the_requests_own_is_used(channel, twilio, settings, scheme):
     settings.GUARDIAN_URL = ""
@@ -57,7 +60,7 @@ def test_a_malformed_message_is_refused(channel, twilio, fields):
 @pytest.mark.parametrize(
     ("body", "fields", "stored"),
     [
-        ("", {"NumMedia": "1", "MediaContentType0": "image/jpeg"}, "[Sent an image]"),
+        ("", PHOTO, "[Sent an image]"),
         ("Look", {"NumMedia": "1", "MediaContentType0": "application/pdf"}, "[Sent a file] Look"),
         ("", {"Latitude": "50.8", "Longitude": "-0.1"}, "[Shared a location: 50.8, -0.1]"),
         ("", {}, "[Sent a message without text]"),
@@ -65,8 +68,28 @@ def test_a_malformed_message_is_refused(channel, twilio, fields):
     ],
 )
 def test_messages_without_plain_text_are_answered(channel, twilio, body, fields, stored):
-    channel.ask(body, **fields)
+    channel.hear(body, **fields)
+    channel.work_after_the_pause()
     assert (channel.transcript[0], len(twilio.sent)) == (stored, 1)
+
+
+def test_an_album_gets_one_answer_and_counts_once_against_the_rate_limit(channel, twilio, model, monkeypatch):
+    monkeypatch.setattr("conversations.whatsapp.receiving.ALBUM_GAP", timedelta(minutes=1))
+    channel.set(whatsapp_per_minute=2)
+    for caption in ("Our trip", "", "", ""):
+        channel.ask(caption, **PHOTO)
+    channel.ask("Which is best?")
+    channel.work_after_the_pause()
+    assert (len(twilio.sent), Alert.objects.count()) == (2, 0)
+    assert model.requests[0]["messages"][-1]["content"].count("[Sent an image]") == 4
+
+
+def test_a_bot_that_answers_with_pictures_is_stopped_too(channel, twilio):
+    channel.set(whatsapp_per_minute=2)
+    for _ in range(4):
+        channel.hear("", **PHOTO)
+        channel.work_after_the_pause()
+    assert (len(twilio.sent), Alert.objects.get().kind) == (2, "chatter")
 
 
 def test_a_user_id_works_in_place_of_a_number(channel, twilio):

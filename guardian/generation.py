@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from guardian import gate, ladder
-from guardian.upstream.completion import REASONING_FIELDS, Completion, Json
+from guardian.asides import ARGUMENT_LOOP, REASONING_LOOP, Asides, arguments_of, with_loops
+from guardian.upstream.completion import Completion, Json
 from guardian.window import calls_of
 
 # Fields of a message that are an answer in themselves, so that it is not empty without text.
 OTHER_ANSWERS = ("refusal", "audio", "images")
+CUT_OFF = "cut_off"
 
 
 @dataclass(frozen=True)
@@ -16,46 +18,47 @@ class Result:
     raw: str
     verdict: gate.Verdict
     reasoning: str
-    # Whole, or none.
+    # Whole, or none. In observe mode, as they came.
     tool_calls: list[Json]
     usable: bool
     # For a client that has seen the beginning: what is still to show, and all that it will have seen.
     rest: str
     shown: str
 
+    def has_finding(self, rule: str) -> bool:
+        return any(finding.rule == rule for finding in self.verdict.findings)
+
 
 class Generation:
-    def __init__(self, watch: gate.Watch, *, prompt: str, wants_json: bool, unwraps: bool) -> None:
+    def __init__(self, watch: gate.Watch, asides: Asides, *, wants_json: bool, unwraps: bool, observed: bool) -> None:
         """With `unwraps`, a leading reasoning block is moved to the reasoning, and is no fault."""
         self.completion = Completion()
-        self.received_chars = 0
-        self._watch, self._prompt, self._wants_json, self._unwraps = watch, prompt, wants_json, unwraps
-        self._asides: dict[str, _Aside] = {}
+        self._watch, self._asides = watch, asides
+        self._wants_json, self._unwraps, self._observed = wants_json, unwraps, observed
+        self._text_chars = 0
         self._safe: list[str] = []
         self._shown: list[str] = []
 
     def feed(self, deltas: Iterable[Json]) -> None:
-        texts, thoughts = [], []
-        arguments: list[str] = []
+        texts, with_more = [], []
         for delta in deltas:
             if text := delta.get("content"):
                 texts.append(text)
-            if len(delta) > bool(text):
-                thoughts.append(next(filter(None, map(delta.get, (*REASONING_FIELDS, "refusal"))), ""))
-                arguments += map(_arguments, calls_of(delta))
+            if not text or len(delta) > 1:
+                with_more.append(delta)
         if text := "".join(texts):
-            self.received_chars += len(text)
+            self._text_chars += len(text)
             self._safe.append(self._watch.feed(text))
-        self._feed_aside("reasoning_loop", "".join(thoughts))
-        self._feed_aside("argument_loop", "".join(arguments))
+        if with_more:
+            self._asides.feed(with_more)
+
+    @property
+    def received_chars(self) -> int:
+        return self._text_chars + self._asides.received_chars
 
     @property
     def should_stop(self) -> bool:
-        return self._watch.should_stop or any(aside.watch.should_stop for aside in self._asides.values())
-
-    @property
-    def shown(self) -> str:
-        return "".join(self._shown)
+        return self._watch.should_stop or self._asides.should_stop
 
     @property
     def reasoning(self) -> str:
@@ -63,7 +66,8 @@ class Generation:
 
     def show(self) -> str:
         """The text that a client may see now: none until it is worth sending, so that the ladder can still act."""
-        if self._wants_json or not (self._shown or self._watch.substantive):
+        may_begin = self._watch.substantive and not self._wants_json and not self._asides.should_stop
+        if not (self._shown or may_begin):
             return ""
         text = "".join(self._safe)
         self._safe.clear()
@@ -73,63 +77,42 @@ class Generation:
 
     def finish(self, *, interrupted: bool) -> Result:
         """Judge all that has arrived. `interrupted` means that the model was not done."""
-        completion, message = self.completion, self.completion.message
+        completion, message, shown = self.completion, self.completion.message, "".join(self._shown)
         raw, calls = completion.text, calls_of(message)
-        capped = completion.finish_reason == "length"
-        is_whole = not interrupted and not (capped and not all(ladder.is_json(_arguments(call)) for call in calls))
-        has_other_answer = bool(calls) or any(map(message.get, OTHER_ANSWERS))
-        rest, verdict = self._watch.finish(
-            has_tool_calls=has_other_answer or completion.finish_reason == "content_filter"
-        )
+        has_other_answer = any(map(message.get, OTHER_ANSWERS)) or completion.finish_reason == "content_filter"
+        rest, verdict = self._watch.finish(has_tool_calls=bool(calls) or has_other_answer)
         reasoning = completion.reasoning or verdict.reasoning
         # A block whose opening tag was in the prompt may have been shown before its end gave it away.
-        if self._unwraps and verdict.text.startswith(self.shown):
+        if self._unwraps and verdict.text.startswith(shown):
             raw, verdict = _without_leading_reasoning(raw, verdict)
 
-        is_broken = False
-        if capped and (not is_whole or (self._wants_json and not calls and not ladder.is_json(verdict.text))):
-            verdict, is_broken = (
-                ladder.with_finding(verdict, gate.Finding("cut_off", len(raw), len(raw), 0, 0, True)),
-                True,
-            )
-        for rule, aside in self._asides.items():
-            if loop := aside.loop():
-                # The looping text is kept with the raw reply, where its finding can point at it.
-                raw += "\n\n" if raw else ""
-                moved = replace(loop, rule=rule, start=len(raw) + loop.start, end=len(raw) + loop.end)
-                raw, verdict = raw + "".join(aside.pieces), ladder.with_finding(verdict, moved)
-                # An answer that came after the thinking had looped is still an answer.
-                is_broken |= rule == "argument_loop" or interrupted
-                reasoning = "" if rule == "reasoning_loop" else reasoning
+        is_cut_off = self._is_cut_off(verdict.text, calls)
+        if is_cut_off:
+            verdict = ladder.with_finding(verdict, gate.Finding(CUT_OFF, len(raw), len(raw), 0, 0, enforced=True))
+        loops = self._asides.finish()
+        raw, verdict = with_loops(raw, verdict, loops.values(), observed=self._observed)
+        # An answer that came after the thinking had looped is still an answer.
+        is_broken = is_cut_off or ARGUMENT_LOOP in loops or (REASONING_LOOP in loops and interrupted)
+        whole_calls = [] if interrupted or is_broken else calls
+        usable = ladder.is_usable(verdict, has_tool_calls=bool(whole_calls), wants_json=self._wants_json)
+        rest = "".join([*self._safe, rest]) if shown else ""
+        return Result(
+            raw=raw,
+            verdict=verdict,
+            reasoning="" if REASONING_LOOP in loops and not self._observed else reasoning,
+            tool_calls=calls if self._observed and not interrupted else whole_calls,
+            usable=bool(shown) or (usable and not is_broken),
+            rest=rest,
+            shown=shown + rest,
+        )
 
-        calls = calls if is_whole and not is_broken else []
-        usable = not is_broken and ladder.is_usable(verdict, has_tool_calls=bool(calls), wants_json=self._wants_json)
-        rest = "".join([*self._safe, rest]) if self._shown else ""
-        return Result(raw, verdict, reasoning, calls, usable or bool(self._shown), rest, self.shown + rest)
-
-    def _feed_aside(self, rule: str, text: str) -> None:
-        if text:
-            if rule not in self._asides:
-                self._asides[rule] = _Aside(gate.Watch(self._prompt, thresholds=gate.LOOPS_ONLY), [])
-            self._asides[rule].watch.feed(text)
-            self._asides[rule].pieces.append(text)
-            self.received_chars += len(text)
-
-
-@dataclass
-class _Aside:
-    """Text beside the reply, which is watched for loops only."""
-
-    watch: gate.Watch
-    pieces: list[str]
-
-    def loop(self) -> gate.Finding | None:
-        return next((finding for finding in self.watch.finish()[1].findings if finding.enforced), None)
-
-
-def _arguments(call: Json) -> str:
-    arguments = (call.get("function") or {}).get("arguments") or (call.get("custom") or {}).get("input")
-    return arguments if isinstance(arguments, str) else ""
+    def _is_cut_off(self, text: str, calls: list[Json]) -> bool:
+        """The token cap fell in the middle of JSON, which unlike prose is of no use in part."""
+        if self.completion.finish_reason != "length":
+            return False
+        if calls:
+            return not all(ladder.is_json(arguments_of(call)) for call in calls)
+        return self._wants_json and not ladder.is_json(text)
 
 
 def _without_leading_reasoning(raw: str, verdict: gate.Verdict) -> tuple[str, gate.Verdict]:

@@ -30,7 +30,9 @@ def next_rung(*, usable: bool, may_regenerate: bool, wants_json: bool = False) -
 def is_usable(verdict: gate.Verdict, *, has_tool_calls: bool = False, wants_json: bool = False) -> bool:
     if not verdict.tripped or has_tool_calls:
         return True
-    return is_json(verdict.text) or (verdict.unwrapped and verdict.substantive) if wants_json else verdict.substantive
+    if wants_json:
+        return is_json(verdict.text) or (verdict.unwrapped and verdict.substantive)
+    return verdict.substantive
 
 
 def raised_penalty(callers: object, bots: float) -> float:

@@ -1,30 +1,30 @@
-"""Matching a client's copy of a conversation with the stored one."""
+"""Knowing a stored text again in the copy that a client or a channel has made of it."""
 
 import re
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
 
 from guardian.fingerprints import BLOCK, DECORATION_LETTERS, letters
 
 LETTER = re.compile(r"[^\W_]")
 CLOSING_MARKS = re.compile(r"[^\w\s]*")
+# What a bot numbers its chunks with, such as "(2/8)".
+COUNTER = re.compile(r"\A\s{0,4}[(\[]\d{1,3} ?/ ?\d{1,3}[)\]]\s*|[(\[]\d{1,3} ?/ ?\d{1,3}[)\]]\s{0,4}\Z")
+# Room for the markup that a channel may close a text with.
+MARKUP_CHARS = 4
+# Two texts seldom share this many letters in a row by chance.
+TRACE_LETTERS = 16
 
 
-def align(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
-    """Pair equal turns, keeping their order. Maps indexes of `sent` to indexes of `stored`."""
-    overlap = _overlap(stored, sent)
-    start = _common_start(stored, sent)
-    # What nearly every request is: the end of the thread, and then turns that are new.
-    if overlap and overlap >= min(start, len(sent) - 1) and set(sent[overlap:-1]).isdisjoint(stored):
-        return {index: len(stored) - overlap + index for index in range(overlap)}
-    rest = best_pairs(stored[start:], sent[start:])
-    return {index: index for index in range(start)} | {start + index: start + at for index, at in rest.items()}
+def unnumbered(chunk: str) -> str:
+    return COUNTER.sub("", chunk)
 
 
-def best_pairs(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
-    """Pair the longest runs first. Comparing backwards makes the newest of two equal turns the match."""
-    blocks = SequenceMatcher(None, stored[::-1], sent[::-1]).get_matching_blocks()
-    return {len(sent) - 1 - to - step: len(stored) - 1 - at - step for at, to, size in blocks for step in range(size)}
+def is_part(plain: str, whole: str) -> bool:
+    """Whether a chunk's letters are among a text's, but for a short label at either end."""
+    core = plain[DECORATION_LETTERS:-DECORATION_LETTERS]
+    return (core if len(core) >= BLOCK else plain) in whole
 
 
 def surviving(copy: str, content: str) -> str:
@@ -35,8 +35,54 @@ def surviving(copy: str, content: str) -> str:
     plain, kept = letters(copy), letters(content)
     if not plain or not kept:
         return ""
-    if plain in kept:
-        return copy
+    part = copy if plain in kept else _kept_stretch(copy, plain, kept)
+    return _ending_like(part, content) if letters(part).endswith(kept[-BLOCK:]) or kept.endswith(plain) else part
+
+
+def is_rewritten(copy: str, raw: str, content: str) -> bool:
+    """Whether a copy has words of its own, and no stretch of what was removed from the raw text."""
+    plain, whole = letters(copy), letters(raw)
+    if plain in whole:
+        return False
+    removed = {whole[start : start + TRACE_LETTERS] for start in range(0, len(whole), TRACE_LETTERS)}
+    return removed.isdisjoint(_stretches(plain) - _stretches(letters(content)))
+
+
+class Haystack:
+    """The letters of many texts, indexed so that a search does not read them all."""
+
+    STEP = 12
+    # The shortest stretch that is sure to hold one of the indexed blocks.
+    SHORTEST = 2 * STEP - 1
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = list(texts)
+        self._whole: dict[str, list[int]] = defaultdict(list)
+        self._blocks: dict[str, list[int]] = defaultdict(list)
+        for number, text in enumerate(self.texts):
+            self._whole[text].append(number)
+            for block in {text[start : start + self.STEP] for start in range(0, len(text), self.STEP)}:
+                self._blocks[block].append(number)
+
+    def holders(self, plain: str) -> list[int]:
+        """The numbers of up to two texts that hold these letters. A few letters must be the whole text."""
+        if len(plain) < self.SHORTEST:
+            return self._whole.get(plain, [])[:2]
+        # Replies often open or close alike, so the search goes by whichever end is the rarer.
+        rarest = min((self._near(plain, 0), self._near(plain, len(plain) - self.SHORTEST)), key=len)
+        return list(islice((number for number in rarest if plain in self.texts[number]), 2))
+
+    def _near(self, plain: str, start: int) -> set[int]:
+        blocks = (plain[offset : offset + self.STEP] for offset in range(start, start + self.STEP))
+        return set().union(*(self._blocks.get(block, ()) for block in blocks))
+
+
+def _stretches(plain: str) -> set[str]:
+    return {plain[start : start + TRACE_LETTERS] for start in range(len(plain) - TRACE_LETTERS + 1)}
+
+
+def _kept_stretch(copy: str, plain: str, kept: str) -> str:
+    """Cut a copy where the kept letters begin and end. Nothing is left if it has other text in between."""
     begins = plain.find(kept[:BLOCK])
     if begins >= 0 and plain.startswith(kept, begins):
         ends = begins + len(kept)
@@ -52,14 +98,12 @@ def surviving(copy: str, content: str) -> str:
     return copy[start : marks.end() if marks else None]
 
 
-def _overlap(stored: Sequence[int], sent: Sequence[int]) -> int:
-    """The most turns that both end `stored` and begin `sent`."""
-    for size in range(min(len(stored), len(sent)), 0, -1):
-        if stored[-size] == sent[0] and stored[-1] == sent[size - 1] and stored[-size:] == sent[:size]:
-            return size
-    return 0
+def _ending_like(part: str, content: str) -> str:
+    """Letters say nothing of a run of emoji or marks that was cut after the last of them."""
+    marks, allowed = _marks_at_end(part), _marks_at_end(content)
+    return part[: len(part) - marks + allowed].rstrip() if marks > allowed + MARKUP_CHARS else part
 
 
-def _common_start(stored: Sequence[int], sent: Sequence[int]) -> int:
-    pairs = enumerate(zip(stored, sent, strict=False))
-    return next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(stored), len(sent)))
+def _marks_at_end(text: str) -> int:
+    last = LETTER.search(text[::-1])
+    return last.start() if last else len(text)

@@ -75,16 +75,18 @@ def mend(turns: Iterable[Turn], *, everywhere: bool = False) -> list[Turn]:
 
     Two turns of one role become one: at a gap, or `everywhere` if the history is Guardian's own.
     """
-    mended: list[Turn] = []
+    groups: list[list[Turn]] = []
     for turn in without_broken_calls(list(turns)):
         if turn.after_gap and turn.role == "user":
-            _drop_unanswered_tool_loop(mended)
+            # A user turn may not follow a tool result, so a loop whose answer was dropped goes with it.
+            while groups and _is_tool_step(groups[-1][-1]):
+                groups.pop()
         joins = (turn.after_gap or everywhere) and turn.role in ("user", "assistant")
-        if joins and mended and mended[-1].role == turn.role and not mended[-1].calls:
-            mended[-1] = _joined(mended[-1], turn)
+        if joins and groups and groups[-1][-1].role == turn.role and not groups[-1][-1].calls:
+            groups[-1].append(turn)
         else:
-            mended.append(turn)
-    return mended
+            groups.append([turn])
+    return list(map(_joined, groups))
 
 
 def from_first_user_turn(turns: Sequence[Turn]) -> list[Turn]:
@@ -93,48 +95,54 @@ def from_first_user_turn(turns: Sequence[Turn]) -> list[Turn]:
     return [turn for index, turn in enumerate(turns) if index >= first or turn.role in SYSTEM_ROLES]
 
 
-def _drop_unanswered_tool_loop(turns: list[Turn]) -> None:
-    """A user turn may not follow a tool result, so a loop whose answer was dropped goes with it."""
-    while turns and (turns[-1].role in RESULT_ROLES or calls_of(turns[-1].message)):
-        turns.pop()
+def _is_tool_step(turn: Turn) -> bool:
+    return turn.role in RESULT_ROLES or bool(calls_of(turn.message))
 
 
 def without_broken_calls(turns: list[Turn]) -> list[Turn]:
     """Providers refuse a tool result without its call, and a call without its result."""
     whole: list[Turn] = []
     gap = False
-    for index, turn in enumerate(turns):
-        gap |= turn.after_gap
-        if turn.role in RESULT_ROLES:
-            continue
-        end = index + 1
-        while end < len(turns) and turns[end].role in RESULT_ROLES:
-            end += 1
-        results = turns[index + 1 : end]
+    for turn, results in _with_results(turns):
         answered = {result.message.get("tool_call_id") for result in results}
-        # The last turn's calls may still be running.
-        calls = [call for call in turn.calls if call.get("id") in answered or end == len(turns)]
-        message = turn.message
-        if len(calls) < len(turn.calls):
-            message = {name: value for name, value in message.items() if name != "tool_calls"}
-            message |= {"tool_calls": calls} if calls else {}
-            if not calls and not turn.text.strip():
-                gap = True
-                continue
-        if not message.get("function_call"):
-            called = {call.get("id") for call in calls}
-            results = [result for result in results if result.message.get("tool_call_id") in called]
-        whole += [Turn(message, turn.ids, gap), *results]
-        gap = len(calls) < len(turn.calls) and not calls
+        is_running = turn is turns[-1] or (bool(results) and results[-1] is turns[-1])
+        calls = [call for call in turn.calls if is_running or call.get("id") in answered]
+        called = {call.get("id") for call in calls}
+        is_legacy = bool(turn.message.get("function_call"))
+        kept = [result for result in results if is_legacy or result.message.get("tool_call_id") in called]
+        if calls or not turn.calls or turn.text.strip():
+            whole += [Turn(_with_calls(turn, calls), turn.ids, gap or turn.after_gap), *kept]
+        gap = bool(turn.calls or results) and not (calls or kept)
     return whole
 
 
-def _joined(first: Turn, second: Turn) -> Turn:
-    contents = [content for turn in (first, second) if (content := turn.message.get("content"))]
+def _with_results(turns: list[Turn]) -> list[tuple[Turn, list[Turn]]]:
+    """Each turn, with the tool results that follow it."""
+    groups: list[tuple[Turn, list[Turn]]] = []
+    for turn in turns:
+        if turn.role not in RESULT_ROLES:
+            groups.append((turn, []))
+        elif groups:
+            groups[-1][1].append(turn)
+    return groups
+
+
+def _with_calls(turn: Turn, calls: list[Any]) -> ChatMessage:
+    if len(calls) == len(turn.calls):
+        return turn.message
+    message = {name: value for name, value in turn.message.items() if name != "tool_calls"}
+    return message | {"tool_calls": calls} if calls else message
+
+
+def _joined(turns: list[Turn]) -> Turn:
+    if len(turns) == 1:
+        return turns[0]
+    contents = [content for turn in turns if (content := turn.message.get("content"))]
     joined: str | list[Any]
     if all(isinstance(content, str) for content in contents):
         joined = "\n\n".join(contents)
     else:
         lists = ([{"type": "text", "text": content}] if isinstance(content, str) else content for content in contents)
         joined = [part for parts in lists for part in parts]
-    return Turn(first.message | second.message | {"content": joined}, first.ids + second.ids)
+    fields = {name: value for turn in turns for name, value in turn.message.items()}
+    return Turn(fields | {"content": joined}, [id for turn in turns for id in turn.ids])

@@ -26,6 +26,7 @@ class Reply:
     wait: float = 0
     pause: float = 0
     # How the stream ends: "done", "silence" (it just stops), "drop", "hang", or bytes to send last.
+    # "unanswered" closes the connection without a word, as happens with a stale one.
     ending: str | bytes = "done"
     # What has been sent so far, and whether the caller went away first.
     sent_chars: int = 0
@@ -96,6 +97,9 @@ class ModelServer:
             text = answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
             return web.json_response(text=text, status=answer.status, headers=answer.headers)
         reply = Reply(answer) if isinstance(answer, str) else answer
+        if reply.ending == "unanswered":
+            request.transport.close()
+            return web.Response()
         envelope = {"id": "chatcmpl-1", "created": 1, "model": body.get("model", "scripted"), **reply.extra}
         try:
             await asyncio.sleep(reply.wait)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guardian.fingerprints import passage_digests, probes
-from guardian.resent import align, surviving
+from guardian.resent import Haystack, surviving
 
 KEPT = "The harbour opens at six, and the first ferry leaves at seven. Bring a coat, since the deck is cold."
 CUT = " Now I should think about what the user really wants from me here."
@@ -26,11 +26,17 @@ def test_text_that_the_owner_took_from_the_middle_does_not_survive():
     assert surviving(KEPT.replace(" Bring", f"{CUT} Bring"), KEPT) == ""
 
 
-@given(st.lists(st.integers(0, 4), max_size=12), st.lists(st.integers(0, 4), max_size=12))
-def test_paired_turns_are_equal_and_in_order(stored, sent):
-    pairs = sorted(align(stored, sent).items())
-    assert all(sent[index] == stored[at] for index, at in pairs)
-    assert [at for _, at in pairs] == sorted({at for _, at in pairs})
+def test_a_run_of_emoji_that_was_cut_does_not_survive_in_a_reformatted_copy():
+    copy = KEPT.replace("harbour", "*harbour*")
+    assert surviving(copy + " 🌊" * 200, KEPT) == surviving(copy + "🌊" * 200 + CUT, KEPT) == copy
+
+
+@given(st.lists(st.text("ab", min_size=30, max_size=60), min_size=1, max_size=4), st.integers(0, 7))
+def test_the_haystack_finds_what_a_plain_search_does(texts, start):
+    needle = texts[0][start : start + Haystack.SHORTEST]
+    holders = {number for number, text in enumerate(texts) if needle in text}
+    found = set(Haystack(texts).holders(needle))
+    assert (found <= holders, len(found)) == (True, min(len(holders), 2))
 
 
 @given(st.integers(0, 900), st.integers(63, 400))

@@ -1,6 +1,5 @@
 """The API's own ASGI application. Bots need none of the dashboard's middleware, which would add to every reply."""
 
-from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
+from guardian.pages import Receive, Scope, Send
 from guardian.refusals import Refusal
 
 from .access import authenticate
@@ -19,9 +19,6 @@ PREFIXES = ("/v1/", "/api/v1/")
 DOCS_PATHS = ("/api/v1/docs", "/api/v1/openapi.json")
 # Above the 50 MB that OpenAI takes with images.
 MAX_BODY_BYTES = 64 * 2**20
-
-Receive = Callable[[], Awaitable[Any]]
-Send = Callable[[Any], Awaitable[None]]
 
 
 class ApiRequest(ASGIRequest):
@@ -47,7 +44,7 @@ class ApiHandler(ASGIHandler):
             return refusal
         return response
 
-    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Unlike Django's, this starts no thread for each request: database work has its own executor."""
         headers = dict(scope["headers"])
         try:

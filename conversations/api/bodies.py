@@ -1,7 +1,8 @@
 """Reading what a caller sends, within limits."""
 
 import json
-from typing import Any, NoReturn
+import math
+from typing import Any
 
 from conversations.models import Thread
 from guardian.refusals import Refusal
@@ -17,7 +18,7 @@ def invalid(message: str) -> Refusal:
 def json_object(data: bytes) -> dict[str, Any]:
     # Not orjson, which refuses the half emoji that a client leaves when it truncates a text.
     try:
-        body = json.loads(data, parse_constant=_refuse_constant)
+        body = json.loads(data, parse_constant=_finite, parse_float=_finite)
     except ValueError as error:
         raise invalid(f"The body is not valid JSON: {error}") from None
     except RecursionError:
@@ -42,5 +43,8 @@ def _too_deep() -> Refusal:
     return invalid(f"The body is nested more than {MAX_NESTING} levels deep.")
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON value")
+def _finite(text: str) -> float:
+    """Python reads NaN, Infinity and 1e999, which no database or provider takes."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return number

@@ -10,14 +10,13 @@ from collections.abc import AsyncIterator
 from conversations.models import Outcome
 from conversations.services.decisions import Decision
 from conversations.services.driver import Driver
-from guardian import gate
-from guardian.generation import Generation
+from guardian.asides import REASONING_LOOP, without_calls, without_reasoning
+from guardian.generation import CUT_OFF, Generation, Result
 from guardian.runs.tokens import estimate_length
-from guardian.upstream.completion import REASONING_FIELDS, Json
+from guardian.upstream.completion import REASONING_FIELDS, Completion, Json
 
 from .errors import described
 
-CALL_FIELDS = ("tool_calls", "function_call")
 COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 # Reverse proxies commonly drop a connection after 60 silent seconds.
 KEEP_ALIVE_SECONDS = 15
@@ -26,31 +25,43 @@ KEEP_ALIVE_SECONDS = 15
 def whole_answer(driver: Driver, decision: Decision) -> Json:
     _, generation, result = driver.history[-1]
     completion = generation.completion
-    if decision.message.observed and completion.whole:
-        return completion.whole
-    message, choice = {"role": "assistant"} | completion.message, {"index": 0} | completion.choice
-    # The stored text has any NUL replaced. The client gets a healthy reply exactly as it was.
-    text = result.raw if decision.message.observed else result.verdict.text
-    if decision.outcome == Outcome.FALLBACK:
-        message, choice, text = {"role": "assistant"}, {"index": 0}, decision.text
-    elif result.verdict.tripped and not decision.message.observed:
-        choice.pop("logprobs", None)
-        choice["finish_reason"] = "tool_calls" if result.tool_calls else _reason_after_trip(result.verdict, choice)
-    if not decision.message.tool_calls:
-        message = {name: value for name, value in message.items() if name not in CALL_FIELDS}
-    if not result.reasoning:
-        message = {name: value for name, value in message.items() if not name.startswith("reasoning")}
-    elif not completion.reasoning and decision.outcome != Outcome.FALLBACK and not decision.message.observed:
-        message["reasoning_content"] = result.reasoning
-    choice["finish_reason"] = choice.get("finish_reason") or "stop"
-    choice["message"] = message | {"content": text or None}
+    if decision.message.observed:
+        if completion.whole:
+            return completion.whole
+        choice, message = completion.choice, completion.message
+    elif decision.outcome == Outcome.FALLBACK:
+        choice, message = {}, {"content": decision.text}
+    else:
+        choice, message = _gated_choice(completion, result), _gated_message(completion, result)
+    message = {"role": "assistant"} | message | {"content": message.get("content") or None}
+    choice = {"index": 0} | choice | {"finish_reason": choice.get("finish_reason") or "stop", "message": message}
     return _envelope(generation) | {"object": "chat.completion", "choices": [choice], "usage": _usage(driver)}
 
 
-def _reason_after_trip(verdict: gate.Verdict, choice: Json) -> str:
-    """A healed reply ends normally: "length" would invite the client to ask for more of the loop."""
-    was_cut_off = any(finding.rule == "cut_off" for finding in verdict.findings)
-    return str(choice.get("finish_reason") or "stop") if verdict.unwrapped or was_cut_off else "stop"
+def _gated_message(completion: Completion, result: Result) -> Json:
+    # Not the stored text, which has any NUL replaced: the client gets a healthy reply exactly as it was.
+    message = completion.message | {"content": result.verdict.text}
+    if not result.tool_calls:
+        message = without_calls(message)
+    if result.has_finding(REASONING_LOOP):
+        return without_reasoning(message)
+    if result.reasoning and not completion.reasoning:
+        message["reasoning_content"] = result.reasoning
+    return message
+
+
+def _gated_choice(completion: Completion, result: Result) -> Json:
+    choice = completion.choice
+    if not result.verdict.tripped:
+        return choice
+    # They would spell out the text that was cut.
+    choice.pop("logprobs", None)
+    if result.tool_calls:
+        choice["finish_reason"] = "tool_calls"
+    elif not (result.verdict.unwrapped or result.has_finding(CUT_OFF)):
+        # A healed reply ends normally: "length" would invite the client to ask for more of the loop.
+        choice["finish_reason"] = "stop"
+    return choice
 
 
 def _envelope(generation: Generation) -> Json:

@@ -14,7 +14,7 @@ from django.http.response import HttpResponseBase
 from django.views.decorators.csrf import csrf_exempt
 
 from conversations.models import Attempt, Bot
-from conversations.services import attempts, budgets
+from conversations.services import budgets
 from conversations.services.driver import Driver, detached
 from conversations.services.executor import in_database
 from conversations.services.proxying import ProxyClaim
@@ -28,7 +28,7 @@ from . import chat_requests
 from .access import caller
 from .bodies import checked_key, json_object
 from .chat_answers import EventStream, whole_answer
-from .errors import ERRORS, error_response
+from .errors import error_response
 
 STREAM_HEADERS = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 UNGATED_TEXT = ("responses", "completions")
@@ -47,7 +47,7 @@ def endpoint(*methods: str) -> Callable[[View], Callable[..., Any]]:
                 if methods and request.method not in methods:
                     raise Refusal(405, "method_not_allowed", f"Call this with {' or '.join(methods)}.")
                 return await view(request, bot, **arguments)
-            except ERRORS as error:
+            except Exception as error:  # noqa: BLE001 - it is logged, and clients read only JSON
                 return error_response(error)
 
         return login_not_required(csrf_exempt(guarded))
@@ -76,9 +76,8 @@ async def chat_completions(request: HttpRequest, bot: Bot) -> HttpResponseBase:
         task.add_done_callback(lambda _: driver.hang_up())
     try:
         return await (_streamed(driver, stream) if stream else _whole(driver))
-    except ERRORS as error:
-        generated = any(attempt.finish_reason != attempts.REFUSED for attempt, _, _ in driver.history)
-        return error_response(error, after_generation=generated)
+    except Exception as error:  # noqa: BLE001 - it is logged, and the client must know whether to retry
+        return error_response(error, after_generation=driver.has_generated)
 
 
 async def _whole(driver: Driver) -> HttpResponse:

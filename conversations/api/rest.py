@@ -1,22 +1,24 @@
 """The REST API, for bots that keep their history in Guardian."""
 
+import asyncio
 import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 from django.http import HttpRequest
 from ninja import Body, Router
 
-from conversations.models import Bot, Message, Source, Thread
+from conversations.models import Bot, Message, Outcome, Source, Thread
 from conversations.queries.installation import thresholds_for
 from conversations.queries.judging import judgement_json
 from conversations.queries.rows import one
 from conversations.queries.window import window_of
-from conversations.services import curation, responding
+from conversations.services import curation, posting, responding
 from conversations.services.backfill import Missed, backfill
 from conversations.services.decisions import Decision
-from conversations.services.executor import in_database
+from conversations.services.executor import LONG_TEXT_CHARS, aside_if_long, in_database
+from conversations.services.replies import inspect
 from conversations.services.turns import add_turn
 from guardian import gate
 from guardian.ladder import Rung
@@ -26,6 +28,7 @@ from guardian.usage import Usage
 
 from . import schemas
 from .bodies import checked_key, invalid
+from .schemas import answers
 
 P = ParamSpec("P")
 PAGE_TURNS = 100
@@ -41,18 +44,14 @@ def on_executor(view: Callable[P, Json]) -> Callable[P, Awaitable[Json]]:
     return run
 
 
-def answers(schema: type) -> dict[Any, type]:
-    return {200: schema, frozenset({400, 401, 402, 403, 404, 409, 410, 413, 422, 429, 502, 503, 504}): schemas.ErrorOut}
-
-
 @router.post("/check", response=answers(schemas.CheckOut))
 async def check(request: HttpRequest, body: Body[schemas.CheckIn]) -> Json:
     """Gate a text with this bot's rules, and store nothing."""
     bot = _bot(request)
     thresholds = await in_database(thresholds_for, bot)
-    verdict = gate.inspect(
-        body.text, body.prompt or "", system=bot.system_prompt, thresholds=thresholds, usual_length=bot.usual_length
-    )
+    setting: Json = {"system": bot.system_prompt, "thresholds": thresholds, "usual_length": bot.usual_length}
+    prompt = body.prompt or ""
+    verdict = await aside_if_long(len(body.text) + len(prompt), gate.inspect, body.text, prompt, **setting)
     return {"tripped": verdict.tripped, "text": verdict.text, "findings": list(map(asdict, verdict.findings))}
 
 
@@ -99,12 +98,10 @@ def window(request: HttpRequest, key: str) -> Json:
 
 
 @router.post("/threads/{path:key}/replies", response=answers(schemas.DecisionOut))
-@on_executor
-def post_reply(request: HttpRequest, key: str, body: Body[schemas.ReplyIn]) -> Json:
+async def post_reply(request: HttpRequest, key: str, body: Body[schemas.ReplyIn]) -> Json:
     """Gate and store a reply that the bot generated. The answer says whether to send it or to regenerate."""
-    decision = responding.post_reply(
-        _bot(request),
-        _key(key),
+    bot, key, verdict = _bot(request), _key(key), None
+    posted = posting.Posted(
         body.text or "",
         external_id=body.external_id or "",
         in_reply_to=body.in_reply_to,
@@ -113,7 +110,9 @@ def post_reply(request: HttpRequest, key: str, body: Body[schemas.ReplyIn]) -> J
         provider=body.provider or "",
         usage=Usage.read(body.usage),
     )
-    return _decision(decision)
+    if len(posted.text) >= LONG_TEXT_CHARS:
+        verdict = await asyncio.to_thread(inspect, await in_database(posting.draft_for, bot, key, posted))
+    return await in_database(lambda: _decision(posting.post_reply(bot, key, posted, verdict)))
 
 
 @router.post("/threads/{path:key}/respond", response=answers(schemas.DecisionOut))
@@ -180,7 +179,7 @@ def _message(message: Message) -> Json:
 
 def _decision(decision: Decision) -> Json:
     message = decision.message
-    return {
+    answer = {
         "id": message.pk,
         "action": decision.action.value,
         "outcome": str(decision.outcome),
@@ -188,5 +187,10 @@ def _decision(decision: Decision) -> Json:
         "chunks": decision.chunks,
         "findings": _findings(message),
         "tool_calls": message.tool_calls,
-        "retry": responding.retry_of(message) if decision.action == Rung.REGENERATE else None,
+        "retry": posting.retry_of(message) if decision.action == Rung.REGENERATE else None,
     }
+    if decision.action == Rung.SEND and message.quarantined:
+        # It is asked for again, but the owner has taken it out since.
+        line = message.bot.fallback_text
+        answer |= {"outcome": Outcome.FALLBACK.value, "text": line, "chunks": [line], "tool_calls": None}
+    return answer

@@ -24,9 +24,14 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), BeforeValidator(_as_text)]
-Name = Annotated[str, Field(max_length=Message.EXTERNAL_ID_CHARS), BeforeValidator(_as_text)]
-CallId = Annotated[str, Field(max_length=10_000), BeforeValidator(_as_text)]
+def _text_of(max_length: int) -> tuple[Any, BeforeValidator]:
+    limit = Field(max_length=max_length)
+    return limit, BeforeValidator(_as_text, json_schema_input_type=Annotated[str, limit] | int)
+
+
+Text = Annotated[str, *_text_of(MAX_TEXT_CHARS)]
+Name = Annotated[str, *_text_of(Message.EXTERNAL_ID_CHARS)]
+CallId = Annotated[str, *_text_of(10_000)]
 Id = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
@@ -61,7 +66,7 @@ class MissedIn(BaseModel):
     role: Name
     text: Text | None
     external_id: Name | None = None
-    sent_at: Moment | None = Field(None, description="Taken as UTC if it names no zone.")
+    sent_at: Moment | None = Field(None, description="Taken as UTC if it names no zone. A Unix time will do too.")
 
 
 class BackfillIn(BaseModel):
@@ -147,3 +152,8 @@ class Error(BaseModel):
 
 class ErrorOut(BaseModel):
     error: Error
+
+
+def answers(schema: type) -> dict[Any, type]:
+    """What a call may answer with, by status."""
+    return {200: schema, frozenset({400, 401, 402, 403, 404, 409, 410, 413, 422, 429, 502, 503, 504}): ErrorOut}

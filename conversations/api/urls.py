@@ -59,10 +59,14 @@ def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def misshapen(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = (
-        f"{'.'.join(map(str, fault['loc'][2:] or fault['loc'][-1:]))}: {fault['msg']}" for fault in error.errors[:5]
-    )
+    faults = (f"{_field(fault['loc'])}: {fault['msg']}" for fault in error.errors[:5])
     return error_response(Refusal(422, "invalid_request", "; ".join(faults)))
+
+
+def _field(location: tuple[int | str, ...]) -> str:
+    # Pydantic adds which member of a union it tried, in words of its own that are no field's name.
+    steps = (str(step) for step in location[2:] or location[-1:])
+    return ".".join(step for step in steps if step.isidentifier() or step.isdecimal())
 
 
 _patterns, _app, _namespace = api.urls

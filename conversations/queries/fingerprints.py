@@ -1,15 +1,22 @@
 """Recognising removed text by its fingerprints."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from conversations.models import Bot, Thread
+from django.db.models import Q
+
+from conversations.models import Bot, Message, Thread
 from guardian import fingerprints
 
 # Outside its own thread, a shorter text may just as well be somebody else's.
 LONG_LETTERS = 120
 DIGESTS_PER_QUERY = 5000
+# Of a text's three probes, how many must hit: in its own thread, and in another.
+OWN_HITS, ALL_HITS = 2, 3
+
+# The scope of a fingerprint, and its message.
+Mark = tuple[int, int | None]
 
 
 @dataclass(frozen=True)
@@ -48,32 +55,75 @@ def erased_conversation(bot: Bot, texts: dict[int, str]) -> set[int]:
     return {digest for found in telling if len(found) > 1 for digest in found}
 
 
+def still_stored(digests: Collection[int]) -> set[int]:
+    """Which of these turns some thread holds. Digests are keyed by bot."""
+    queries = (Message.objects.filter(digest__in=batch) for batch in in_batches(digests))
+    return {digest for query in queries for digest in query.values_list("digest", flat=True).distinct()}
+
+
+def curated_originals(bot: Bot, texts: dict[int, str]) -> dict[int, int]:
+    """For each long text that a model wrote and the owner then took out or changed, that message's id."""
+    long = {key: plain for key, text in texts.items() if len(plain := fingerprints.letters(text)) >= LONG_LETTERS}
+    wordings = {key: fingerprints.wording_digest(bot.digest_key, plain) for key, plain in long.items()}
+    curated = Q(message__quarantined=True) | Q(message__change__in=(Message.Change.TRIMMED, Message.Change.EDITED))
+    ids: dict[int, int] = {}
+    for batch in in_batches(set(wordings.values())):
+        rows = bot.fingerprints.filter(curated, digest__in=batch, message__attempt__isnull=False)
+        ids.update(rows.values_list("digest", "message"))
+    return {key: ids[digest] for key, digest in wordings.items() if digest in ids}
+
+
 def origins(thread: Thread, texts: Sequence[str]) -> list[Origin | None]:
     """For each text, the changed or erased message that it is a copy or a chunk of, in this thread or another."""
     bot, scope = thread.bot, scope_of(thread.bot, thread.key)
     if not texts or not bot.fingerprints.exists():
         return [None] * len(texts)
-    wordings = [fingerprints.wording_digest(bot.digest_key, text) for text in texts]
-    probes = [fingerprints.probes(bot.digest_key, text) for text in texts]
-    found = _look_up(bot, {*wordings, *(digest for sets in probes for probe in sets for digest in probe)})
-
-    def origin(text: str, wording: int, sets: list[set[int]]) -> Origin | None:
-        hits = Counter(mark for probe in sets for mark in {mark for digest in probe for mark in found.get(digest, ())})
-        hits.update(dict.fromkeys(found.get(wording, ()), 3))
-        ours = [mark for mark, count in hits.most_common() if mark[0] == scope and count >= 2]
-        is_long = len(fingerprints.letters(text)) >= LONG_LETTERS
-        matches = ours or [mark for mark, count in hits.most_common() if count >= 3 and is_long]
-        return Origin(matches[0][1]) if matches else None
-
-    return list(map(origin, texts, wordings, probes))
+    searches = {text: _Search.of(bot, text) for text in set(texts)}
+    long = {digest for search in searches.values() if search.is_long for digest in search.digests}
+    short = {digest for search in searches.values() if not search.is_long for digest in search.digests}
+    found = _look_up(bot, short, scope=scope) | _look_up(bot, long)
+    by_text = {text: search.origin(found, scope) for text, search in searches.items()}
+    return [by_text[text] for text in texts]
 
 
-def _look_up(bot: Bot, digests: Collection[int], **filters: int) -> dict[int, set[tuple[int, int | None]]]:
-    """The scopes and messages behind each digest that is known."""
-    found: dict[int, set[tuple[int, int | None]]] = defaultdict(set)
+def in_batches(digests: Collection[int]) -> Iterator[list[int]]:
     wanted = list(digests)
-    for start in range(0, len(wanted), DIGESTS_PER_QUERY):
-        rows = bot.fingerprints.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY], **filters)
+    return (wanted[start : start + DIGESTS_PER_QUERY] for start in range(0, len(wanted), DIGESTS_PER_QUERY))
+
+
+@dataclass(frozen=True)
+class _Search:
+    """What is looked up for one text."""
+
+    wording: int
+    probes: list[set[int]]
+    is_long: bool
+
+    @classmethod
+    def of(cls, bot: Bot, text: str) -> "_Search":
+        is_long = len(fingerprints.letters(text)) >= LONG_LETTERS
+        return cls(
+            fingerprints.wording_digest(bot.digest_key, text), fingerprints.probes(bot.digest_key, text), is_long
+        )
+
+    @property
+    def digests(self) -> set[int]:
+        return {self.wording}.union(*self.probes)
+
+    def origin(self, found: dict[int, set[Mark]], scope: int) -> Origin | None:
+        hits = Counter(dict.fromkeys(found.get(self.wording, ()), ALL_HITS))
+        for probe in self.probes:
+            hits.update({mark for digest in probe for mark in found.get(digest, ())})
+        ranked = hits.most_common()
+        ours = [id for (its_scope, id), count in ranked if its_scope == scope and count >= OWN_HITS]
+        matches = ours or [id for (_, id), count in ranked if self.is_long and count >= ALL_HITS]
+        return Origin(matches[0]) if matches else None
+
+
+def _look_up(bot: Bot, digests: Collection[int], **filters: int) -> dict[int, set[Mark]]:
+    found: dict[int, set[Mark]] = defaultdict(set)
+    for batch in in_batches(digests):
+        rows = bot.fingerprints.filter(digest__in=batch, **filters)
         for digest, scope, message_id in rows.values_list("digest", "scope", "message_id"):
             found[digest].add((scope, message_id))
     return found

@@ -1,22 +1,23 @@
-"""Recognising the history that a proxy client sends: which thread it is, and which stored turn each of its turns is."""
+"""Recognising the history that a proxy client sends: which stored turn each of its turns is."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries import fingerprints
-from guardian import resent
-from guardian.fingerprints import letters, turn_digest, wording_digest
+from guardian import aligning, resent
+from guardian.fingerprints import letters, turn_digest
 
 # Stored turns to read beyond the client's own count, for those that it does not send back.
 SLACK_TURNS = 20
-# A history that more threads than this could hold is taken as ambiguous.
-MAX_CANDIDATES = 10
+# How far from its place a reply that came back in chunks is looked for.
 NEIGHBOURS = 4
+PREFILL_CHARS = 200
 
 
 class Sent(NamedTuple):
@@ -43,6 +44,8 @@ class Stored(NamedTuple):
     quarantined: bool
     discarded: str
     observed: bool
+    tripped: bool
+    model: str
 
 
 @dataclass
@@ -54,28 +57,25 @@ class Recognition:
     places: dict[int, Stored] = field(default_factory=dict)
     # The stored turn that this text came from, wherever that stands.
     sources: dict[int, Stored] = field(default_factory=dict)
-    erased: set[int] = field(default_factory=set)
+    # Turns that must go and have no stored turn to say so: erased ones, and stray fallback lines.
+    dropped: set[int] = field(default_factory=set)
     # The end of the stored conversation.
     last_position: int = 0
+
+    def is_clients_own(self, row: Stored) -> bool:
+        """Whether a stored reply was first seen in a client's history, and not written by a model that Guardian saw."""
+        return self.thread.source == Source.PROXY and row.role == Role.ASSISTANT and not row.model
+
+
+def ends_in_prefill(sent: Sequence[Sent]) -> bool:
+    """A short reply at the very end, such as "{" or "<think>", is how the client wants the answer to begin."""
+    return bool(sent) and sent[-1].role == Role.ASSISTANT and len(sent[-1].text) < PREFILL_CHARS
 
 
 def history_length(sent: Sequence[Sent]) -> int:
     """The turns up to the last reply are history. Those after it are the request."""
-    return next((index + 1 for index in reversed(range(len(sent))) if sent[index].role == Role.ASSISTANT), 0)
-
-
-def only_thread_holding(bot: Bot, sent: Sequence[Sent], user_digest: int | None) -> Recognition | None:
-    history = sent[: history_length(sent)]
-    holding = []
-    for thread in _candidates(bot, history, user_digest):
-        thread.bot = bot
-        found = recognise(thread, sent)
-        unplaced = set(range(len(history))) - found.places.keys() - found.erased
-        if all(index in found.sources and found.sources[index].thread_id != thread.pk for index in unplaced):
-            holding.append(found)
-        if len(holding) > 1:
-            return None
-    return holding[0] if holding else None
+    indexes = reversed(range(len(sent) - ends_in_prefill(sent)))
+    return next((index + 1 for index in indexes if sent[index].role == Role.ASSISTANT), 0)
 
 
 def recognise(thread: Thread, sent: Sequence[Sent]) -> Recognition:
@@ -85,31 +85,15 @@ def recognise(thread: Thread, sent: Sequence[Sent]) -> Recognition:
         found.last_position = max((row.position for row in rows if not row.discarded), default=0)
         _match_whole_turns(found, sent, rows)
         _match_chunks(found, sent, rows)
-    _match_fingerprints(found, sent)
+        _match_curated_originals(found)
+    unknown = {index: sent[index] for index in range(history_length(sent)) if index not in found.sources}
+    fallback_line = thread.bot.fallback_text.strip()
+    found.dropped = {
+        index for index, turn in unknown.items() if turn.role == Role.ASSISTANT and turn.text.strip() == fallback_line
+    }
+    if unknown and thread.bot.fingerprints.exists():
+        _match_removed(found, unknown)
     return found
-
-
-def _candidates(bot: Bot, history: Sequence[Sent], user_digest: int | None) -> list[Thread]:
-    """The threads that hold the last reply and the user turn before it. Others cannot hold the whole history."""
-    if not history:
-        return []
-    reply = history[-1]
-    questions = [turn for turn in history if turn.role == Role.USER] or [reply]
-    threads = Thread.objects.filter(Q(user_digest=user_digest) | Q(user_digest=None, source=Source.IMPORT))
-    asked = Exists(Message.objects.filter(digest=questions[-1].digest, thread=OuterRef("thread")))
-
-    def holding(**turn: Any) -> list[Thread]:
-        ids = Message.objects.filter(asked, **turn).values("thread")
-        return list(threads.filter(pk__in=ids, loading=False)[: MAX_CANDIDATES + 1])
-
-    found = (
-        holding(digest=reply.digest)
-        or holding(fingerprints__bot=bot, fingerprints__digest=wording_digest(bot.digest_key, reply.text))
-        # The reply may have come back in chunks, which no digest finds.
-        or holding(digest=max(questions, key=lambda turn: len(turn.text)).digest)
-    )
-    # Digests are keyed by bot, so the query needs no filter on it, which could lead SQLite to a worse index.
-    return [thread for thread in found if thread.bot_id == bot.pk] if len(found) <= MAX_CANDIDATES else []
 
 
 def _stored(messages: QuerySet[Message]) -> Iterator[Stored]:
@@ -123,9 +107,9 @@ def _rows(thread: Thread, sent: Sequence[Sent]) -> list[Stored]:
     rows = list(_stored(turns.order_by("-position")[:count]))
     if len(rows) == count:
         known = _by_digest(thread.bot, rows)
-        missing = list({turn.digest for turn in sent[: history_length(sent)]} - known.keys())
-        for start in range(0, len(missing), fingerprints.DIGESTS_PER_QUERY):
-            older = turns.filter(digest__in=missing[start : start + fingerprints.DIGESTS_PER_QUERY])
+        missing = {turn.digest for turn in sent[: history_length(sent)]} - known.keys()
+        for digests in fingerprints.in_batches(missing):
+            older = turns.filter(digest__in=digests)
             rows += _stored(older.filter(position__lt=rows[count - 1].position).order_by("-position")[:count])
     return sorted(rows, key=lambda row: row.position)
 
@@ -154,7 +138,7 @@ def _match_whole_turns(found: Recognition, sent: Sequence[Sent], rows: list[Stor
     live = [row for row in rows if not row.discarded]
     live_keys = {_held_digest(bot, row) for row in live}
     rows = [row for row in rows if not row.discarded or _held_digest(bot, row) not in live_keys]
-    pairs = resent.align([_held_digest(bot, row) for row in rows], keys)
+    pairs = aligning.align([_held_digest(bot, row) for row in rows], keys)
 
     last = len(sent) - 1
     if last in pairs and not _is_asked_again(rows, pairs, last):
@@ -181,33 +165,64 @@ def _match_chunks(found: Recognition, sent: Sequence[Sent], rows: list[Stored]) 
     taken = {row.id for row in found.places.values()}
     first = min((index_of[id] for id in taken), default=len(rows))
     nearby = rows[max(first - NEIGHBOURS, 0) : first]
-    for index, turn in enumerate(sent):
+    wordings = functools.cache(lambda at: (letters(rows[at].content), letters(rows[at].raw or "")))
+
+    def holds(row: Stored, text: str, plain: str) -> bool:
+        if plain:
+            return any(resent.is_part(plain, whole) for whole in wordings(index_of[row.id]))
+        # A piece of a run of emoji has no letters.
+        return bool(text.strip()) and text.strip() in (row.raw or row.content)
+
+    for index, turn in enumerate(sent[: history_length(sent)]):
         if index in found.places:
             after = index_of[found.places[index].id] + 1
             nearby = list(takewhile(lambda row: row.id not in taken, rows[after : after + NEIGHBOURS]))
-        elif turn.role == Role.ASSISTANT and (plain := letters(turn.text)):
+        elif turn.role == Role.ASSISTANT and nearby:
+            text = resent.unnumbered(turn.text)
+            plain = letters(text)
             for row in nearby:
-                if row.role == Role.ASSISTANT and any(plain in letters(text or "") for text in (row.content, row.raw)):
+                if row.role == Role.ASSISTANT and holds(row, text, plain):
                     found.places[index] = found.sources[index] = row
 
 
-def _match_fingerprints(found: Recognition, sent: Sequence[Sent]) -> None:
-    thread = found.thread
-    unknown = [index for index in range(history_length(sent)) if index not in found.sources]
-    if not unknown:
-        return
-    texts = {sent[index].digest: sent[index].text for index in unknown}
-    erased = fingerprints.erased_turns(thread, texts) | fingerprints.erased_conversation(thread.bot, texts)
-    found.erased = {index for index in unknown if sent[index].digest in erased}
+def _match_curated_originals(found: Recognition) -> None:
+    """A chat that branches off starts a thread of copies. What the owner removes from the first goes from it too."""
+    copies = {
+        index: row.content
+        for index, row in found.places.items()
+        if found.is_clients_own(row) and not (row.change or row.quarantined)
+    }
+    ids = fingerprints.curated_originals(found.thread.bot, copies)
+    originals = _by_id(ids.values())
+    found.sources |= {index: originals[id] for index, id in ids.items() if id in originals}
 
-    replies = [index for index in unknown if sent[index].role == Role.ASSISTANT and index not in found.erased]
-    origins = dict(zip(replies, fingerprints.origins(thread, [sent[index].text for index in replies]), strict=True))
-    ids = {origin.message_id for origin in origins.values() if origin and origin.message_id}
-    rows = {row.id: row for row in _stored(Message.objects.filter(pk__in=ids))}
-    for index, origin in origins.items():
-        if origin and origin.message_id in rows:
-            row = found.sources[index] = rows[origin.message_id]
-            if row.thread_id == thread.pk and row.discarded != Message.Discarded.FAILED:
+
+def _match_removed(found: Recognition, unknown: dict[int, Sent]) -> None:
+    """Know by their fingerprints the turns that were changed or erased, in this thread or in another."""
+    thread, texts = found.thread, {turn.digest: turn.text for turn in unknown.values()}
+    # What other threads still hold, such as a character's greeting, did not go with the one that was erased.
+    common = fingerprints.still_stored(texts)
+    rare = {digest: text for digest, text in texts.items() if digest not in common}
+    erased = fingerprints.erased_turns(thread, texts) | fingerprints.erased_conversation(thread.bot, rare)
+    found.dropped |= {index for index, turn in unknown.items() if turn.digest in erased}
+
+    left = {index: turn for index, turn in unknown.items() if index not in found.dropped and turn.role != Role.TOOL}
+    origins = fingerprints.origins(thread, [turn.text for turn in left.values()])
+    rows = _by_id(origin.message_id for origin in origins if origin and origin.message_id)
+    for (index, turn), origin in zip(left.items(), origins, strict=True):
+        row = rows.get(origin.message_id or 0) if origin else None
+        if row is None:
+            if origin and turn.role == Role.ASSISTANT and turn.digest not in common:
+                found.dropped.add(index)
+            continue
+        is_ours = row.thread_id == thread.pk
+        # In a thread of another name, a user's words are somebody else's, however alike.
+        if row.role == turn.role and (is_ours or turn.role == Role.ASSISTANT or not thread.named):
+            found.sources[index] = row
+            if is_ours and row.discarded != Message.Discarded.FAILED:
                 found.places[index] = row
-        elif origin:
-            found.erased.add(index)
+
+
+def _by_id(ids: Iterable[int]) -> dict[int, Stored]:
+    wanted = set(ids)
+    return {row.id: row for row in _stored(Message.objects.filter(pk__in=wanted))} if wanted else {}

@@ -1,8 +1,9 @@
 """The two short transactions around a model call: one begins an attempt, and one finishes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import timedelta
+from copy import copy
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from http import HTTPStatus
 
 from django.db import transaction
@@ -51,7 +52,7 @@ class Plan:
 
     @property
     def wants_json(self) -> bool:
-        return (self.parameters.get("response_format") or {}).get("type") in ("json_object", "json_schema")
+        return asks_for_json(self.parameters)
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,24 @@ class Ending:
     received_chars: int
     usage: Usage | None
     error: UpstreamError | None
+    at: datetime = field(default_factory=timezone.now)
 
     @property
     def hung_up(self) -> bool:
         """Guardian ended the call, so the provider may have gone on generating, and billing."""
         timed_out = self.error is not None and self.error.status == HTTPStatus.GATEWAY_TIMEOUT
         return self.reason in (GATE, CLIENT) or (self.reason == ERROR and timed_out)
+
+    @property
+    def leaves_no_reply(self) -> bool:
+        """The call failed, or its caller left before there was anything worth sending."""
+        if self.reason == CLIENT:
+            return not (self.usable and self.draft.text)
+        return self.error is not None or self.reason == DEADLINE
+
+
+def asks_for_json(request: Json) -> bool:
+    return (request.get("response_format") or {}).get("type") in ("json_object", "json_schema")
 
 
 def new_attempt(exchange: Exchange, number: int, window: list[Turn], model: str) -> Attempt:
@@ -126,14 +139,15 @@ def renew(attempt: Attempt) -> None:
 
 def finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:
     """Store what came and settle for it. Only a call that ran its course, or that the gate ended, is decided on."""
-    attempt, draft = begun.attempt, ending.draft
-    attempt.finished_at, attempt.finish_reason = timezone.now(), storable(ending.reason[:32])
+    # Copies, so that a transaction that fails leaves nothing half changed for the next try.
+    attempt, draft = copy(begun.attempt), replace(ending.draft)
+    attempt.finished_at, attempt.finish_reason = ending.at, storable(ending.reason[:32])
     attempt.error = storable(ending.error.message) if ending.error else ""
     attempt.model = draft.model = storable(draft.model[: Message.NAME_CHARS]) or attempt.model
     attempt.provider = storable(draft.provider[: Message.NAME_CHARS])
     with transaction.atomic():
         exists = try_lock_thread(attempt.thread)
-        decision = _store(begun, ending) if exists else None
+        decision = _store(begun.plan, attempt, draft, ending) if exists else None
         refusal = budgets.settle(
             attempt,
             ending.usage,
@@ -147,10 +161,16 @@ def finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:
     return refusal or decision
 
 
-def _store(begun: Begun, ending: Ending) -> Decision | None:
-    plan, attempt, draft = begun.plan, begun.attempt, ending.draft
-    failed = ending.error or ending.reason == DEADLINE or _was_taken_over(attempt)
-    if failed or (ending.reason == CLIENT and not (ending.usable and draft.text)):
+def finish_again(begun: Begun, ending: Ending) -> Decision | Refusal | None:
+    """Finish after the database was lost, which may have been just after it committed."""
+    done = Attempt.objects.filter(pk=begun.attempt.pk, finished_at=ending.at).select_related("message__bot").first()
+    if done is None:
+        return finish(begun, ending)
+    return Decision(done.message) if done.message and not ending.leaves_no_reply else None
+
+
+def _store(plan: Plan, attempt: Attempt, draft: Draft, ending: Ending) -> Decision | None:
+    if ending.leaves_no_reply or _was_taken_over(attempt):
         if draft.text:
             draft.discarded = Message.Discarded.FAILED
             attempt.message = store_turn(draft)

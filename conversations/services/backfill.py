@@ -1,12 +1,10 @@
 """Adding the user turns that a bot missed, from its channel's own log. Nothing else in that log is taken."""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from operator import itemgetter
 from typing import NamedTuple
 
 from django.db import transaction
@@ -17,7 +15,7 @@ from conversations.queries import fingerprints
 from conversations.services.placing import room_before
 from conversations.services.replies import Draft, store_turns
 from conversations.services.threads import open_thread
-from guardian import resent
+from guardian import aligning, resent
 from guardian.fingerprints import letters, turn_digest
 from guardian.text import storable
 
@@ -35,6 +33,13 @@ class Missed(NamedTuple):
     sent_at: datetime | None = None
 
 
+class _Place(NamedTuple):
+    """Of a stored turn."""
+
+    position: int
+    sent_at: datetime
+
+
 class Counts(NamedTuple):
     added: int
     skipped: int
@@ -44,6 +49,7 @@ class Counts(NamedTuple):
 class _Entry:
     turn: Missed
     digest: int
+    letters: str
     is_new: bool
     # The stored turn that this is, or is a chunk of.
     stored: Message | None = None
@@ -53,7 +59,8 @@ class _Entry:
 def backfill(bot: Bot, thread_key: str, turns: Sequence[Missed], *, source: Source) -> Counts:
     thread = open_thread(bot, thread_key, source)
     entries = [_entry(bot, turn) for turn in _oldest_first(turns)]
-    _skip_machine_text(thread, entries)
+    _skip_echoes(thread, entries)
+    _skip_removed_replies(thread, entries)
     _skip_known_ids(thread, entries)
     _skip_known_texts(thread, entries)
     _skip_erased(thread, entries)
@@ -73,26 +80,32 @@ def _oldest_first(turns: Sequence[Missed]) -> Sequence[Missed]:
 def _entry(bot: Bot, turn: Missed) -> _Entry:
     turn = Missed(turn.role.lower(), storable(turn.text), storable(turn.external_id), turn.sent_at)
     is_users = turn.role == Role.USER and bool(turn.text.strip()) and not COMMAND.match(turn.text)
-    return _Entry(turn, turn_digest(bot.digest_key, Role.USER, turn.text), is_users)
+    plain = letters(resent.unnumbered(turn.text))
+    return _Entry(turn, turn_digest(bot.digest_key, Role.USER, turn.text), plain, is_users)
 
 
-def _skip_machine_text(thread: Thread, entries: list[_Entry]) -> None:
+def _skip_echoes(thread: Thread, entries: list[_Entry]) -> None:
     """Skip the bot's and its tools' own text where the log calls it the user's."""
-    recent = thread.messages.filter(role__in=(Role.ASSISTANT, Role.TOOL)).order_by("-position")
-    stored = [(letters(f"{row.raw or ''} {row.content}"), row) for row in recent[: RECENT_TURNS + len(entries)]]
-    logged = "\n".join(letters(entry.turn.text) for entry in entries if entry.turn.role != Role.USER)
-    follows_echo = False
+    machines = thread.messages.filter(role__in=(Role.ASSISTANT, Role.TOOL))
+    rows = list(machines.order_by("-position")[: RECENT_TURNS + len(entries)])
+    stored = resent.Haystack(letters(f"{row.raw or ''} {row.content}") for row in rows)
+    logged = resent.Haystack(entry.letters for entry in entries if entry.turn.role != Role.USER)
+    # The text that the entry before was an echo of. Its last chunk may be too short to tell by itself.
+    echoed = ""
     for entry in entries:
-        plain = letters(entry.turn.text)
-        is_telling = len(plain) >= ECHO_LETTERS or (follows_echo and len(plain) >= ECHO_LETTERS / 2)
-        if plain and (is_telling or entry.turn.role != Role.USER):
-            holders = [row for text, row in stored if plain in text]
-            entry.stored = holders[0] if len(holders) == 1 else None
-            follows_echo = entry.is_new and (bool(holders) or plain in logged)
-            entry.is_new &= not follows_echo
-        else:
-            follows_echo = False
-    long = [entry for entry in entries if entry.is_new and len(letters(entry.turn.text)) >= ECHO_LETTERS]
+        plain = entry.letters
+        if plain and (len(plain) >= ECHO_LETTERS or entry.turn.role != Role.USER):
+            holders = stored.holders(plain)
+            entry.stored = rows[holders[0]] if len(holders) == 1 else None
+            sources = [stored.texts[at] for at in holders] or [logged.texts[at] for at in logged.holders(plain)]
+            echoed = sources[0] if sources and entry.is_new else ""
+        elif len(plain) < ECHO_LETTERS / 2 or plain not in echoed:
+            echoed = ""
+        entry.is_new &= not echoed
+
+
+def _skip_removed_replies(thread: Thread, entries: list[_Entry]) -> None:
+    long = [entry for entry in entries if entry.is_new and len(entry.letters) >= ECHO_LETTERS]
     origins = fingerprints.origins(thread, [entry.turn.text for entry in long])
     # A curated user turn has fingerprints too, and is matched below like any other.
     ids = [origin.message_id for origin in origins if origin and origin.message_id]
@@ -128,12 +141,17 @@ def _skip_known_texts(thread: Thread, entries: list[_Entry]) -> None:
             entry.stored, entry.is_new = match, False
             taken.add(match.pk)
 
-    waiting, by_digest = [entry for entry in entries if entry.is_new], defaultdict(list)
-    for entry in waiting:
-        by_digest[entry.digest].append(entry)
-    rows = [row for row in rows if row.pk not in taken and any(_could_be(each, row) for each in by_digest[row.digest])]
-    for entry, row in _paired(waiting, rows):
+    waiting = [entry for entry in entries if entry.is_new]
+    for entry, row in _paired(waiting, _possible([row for row in rows if row.pk not in taken], waiting)):
         entry.stored, entry.is_new = row, False
+
+
+def _possible(rows: list[Message], entries: list[_Entry]) -> list[Message]:
+    """The rows that one of these entries could be. Of entries that differ in time only, the first can be the most."""
+    firsts: dict[int, dict[tuple[bool, bool], _Entry]] = defaultdict(dict)
+    for entry in entries:
+        firsts[entry.digest].setdefault((bool(entry.turn.external_id), bool(entry.turn.sent_at)), entry)
+    return [row for row in rows if any(_could_be(entry, row) for entry in firsts[row.digest].values())]
 
 
 def _paired(entries: list[_Entry], rows: list[Message]) -> list[tuple[_Entry, Message]]:
@@ -142,7 +160,7 @@ def _paired(entries: list[_Entry], rows: list[Message]) -> list[tuple[_Entry, Me
     in_order = [(entry, next((row for row in remaining if _could_be(entry, row)), None)) for entry in reversed(entries)]
     if all(row for _, row in in_order):
         return [(entry, row) for entry, row in in_order if row]
-    pairs = resent.best_pairs([row.digest for row in rows], [entry.digest for entry in entries])
+    pairs = aligning.best_pairs([row.digest for row in rows], [entry.digest for entry in entries])
     return [(entries[index], rows[at]) for index, at in pairs.items() if _could_be(entries[index], rows[at])]
 
 
@@ -163,21 +181,14 @@ def _skip_erased(thread: Thread, entries: list[_Entry]) -> None:
 
 
 def _insert(thread: Thread, entries: list[_Entry]) -> None:
-    before: dict[tuple[int, datetime] | None, list[Missed]] = defaultdict(list)
-    times = [entry.turn.sent_at for entry in entries if entry.is_new and entry.turn.sent_at]
-    later = thread.messages.filter(sent_at__gt=min(times)) if times else thread.messages.none()
-    timeline = list(later.order_by("position").values_list("position", "sent_at"))
-    floor = 0
-    for index, entry in enumerate(entries):
-        if entry.stored:
-            floor = max(floor, entry.stored.position)
-        elif entry.is_new:
-            before[_successor(entry.turn, floor, entries[index + 1 :], timeline)].append(entry.turn)
+    before: dict[_Place | None, list[Missed]] = defaultdict(list)
+    for turn, successor in _successors(thread, entries):
+        before[successor].append(turn)
     # From the end backwards, since making room may move the turns that follow.
-    for successor in sorted(before, key=lambda found: -found[0] if found else float("-inf")):
+    for successor in sorted(before, key=lambda found: -found.position if found else float("-inf")):
         turns = before[successor]
-        positions = room_before(thread, successor[0], len(turns)) if successor else [0] * len(turns)
-        undated_at = successor[1] if successor else timezone.now()
+        positions = room_before(thread, successor.position, len(turns)) if successor else [0] * len(turns)
+        undated_at = successor.sent_at if successor else timezone.now()
         drafts = [
             Draft(
                 thread,
@@ -193,12 +204,21 @@ def _insert(thread: Thread, entries: list[_Entry]) -> None:
         store_turns(drafts)
 
 
-def _successor(
-    turn: Missed, floor: int, following: list[_Entry], timeline: list[tuple[int, datetime]]
-) -> tuple[int, datetime] | None:
-    """The position and time of the stored turn that a missed one goes before: by the log's order, and by its time."""
-    known = (entry.stored for entry in following if entry.stored and entry.stored.position > floor)
-    by_order = next(((row.position, row.sent_at) for row in known), None)
-    start = bisect_right(timeline, floor, key=itemgetter(0))
-    by_time = next((row for row in timeline[start:] if row[1] > turn.sent_at), None) if turn.sent_at else None
-    return min(filter(None, (by_order, by_time)), default=None)
+def _successors(thread: Thread, entries: list[_Entry]) -> Iterator[tuple[Missed, _Place | None]]:
+    """Each new turn, with the stored turn that it goes before: by the log's order, and by its time."""
+    times = [entry.turn.sent_at for entry in entries if entry.is_new and entry.turn.sent_at]
+    later = thread.messages.filter(sent_at__gt=min(times)) if times else thread.messages.none()
+    timeline = deque(map(_Place._make, later.order_by("position").values_list(*_Place._fields)))
+    in_log = deque(_Place(entry.stored.position, entry.stored.sent_at) for entry in entries if entry.stored)
+    floor = 0
+    for entry in entries:
+        if entry.stored:
+            floor = max(floor, entry.stored.position)
+        elif entry.is_new:
+            time = entry.turn.sent_at
+            while in_log and in_log[0].position <= floor:
+                in_log.popleft()
+            while time and timeline and (timeline[0].position <= floor or timeline[0].sent_at <= time):
+                timeline.popleft()
+            queues = (in_log, timeline) if time else (in_log,)
+            yield entry.turn, min((queue[0] for queue in queues if queue), default=None)

@@ -41,15 +41,14 @@ class Decision:
 
 def reply_draft(thread: Thread, window: Sequence[Turn], text: str = "") -> Draft:
     """A reply to this window, with what the gate should know of it."""
+    recent = [turn.text for turn in window[-4 * EARLIER_REPLIES :] if turn.role == Role.ASSISTANT]
     return Draft(
         thread,
         Role.ASSISTANT,
         text,
         prompt=next((turn.text for turn in reversed(window) if turn.role == Role.USER), ""),
         system="\n".join(turn.text for turn in window if turn.role in SYSTEM_ROLES),
-        earlier=[turn.text for turn in window[-4 * EARLIER_REPLIES :] if turn.role == Role.ASSISTANT][
-            -EARLIER_REPLIES:
-        ],
+        earlier=recent[-EARLIER_REPLIES:],
         observed=thread.bot.observing,
     )
 

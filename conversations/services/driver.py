@@ -8,14 +8,17 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Protocol, TypeVar
 
 from django.db import Error as DatabaseError
+from django.db import InterfaceError, OperationalError
 
 from conversations.models import Attempt, Bot, Source
 from conversations.services import attempts, budgets
 from conversations.services.attempts import Begun, Ending, Plan
 from conversations.services.decisions import Decision, reply_draft
-from conversations.services.executor import in_database
+from conversations.services.executor import aside_if_long, in_database
+from conversations.services.replies import Draft
 from conversations.services.upstreams import quirks_of, remember_quirks, upstream_of
 from guardian import gate, ladder, upstream
+from guardian.asides import Asides
 from guardian.generation import Generation, Result
 from guardian.refusals import Refusal
 from guardian.upstream import UpstreamError
@@ -24,6 +27,8 @@ from guardian.upstream.quirks import Request
 
 T = TypeVar("T")
 CROWDED_WAIT_SECONDS = 30
+# Long enough for a database to restart or fail over.
+OUTAGE_WAIT_SECONDS = 60
 
 _running: set[asyncio.Task[Any]] = set()
 
@@ -61,6 +66,7 @@ class Driver:
         self._claim, self._audience = claim, audience
         self._deadline: asyncio.Timeout | None = None
         self._caller_left = False
+        self.has_generated = False
         self.history: list[tuple[Attempt, Generation, Result]] = []
 
     def hang_up(self) -> None:
@@ -94,34 +100,20 @@ class Driver:
         raise Refusal(499, "caller_left", "The caller hung up.")
 
     async def _attempt(self, begun: Begun) -> Decision | None:
-        plan, bot = begun.plan, begun.plan.bot
-        draft = reply_draft(plan.exchange.thread, plan.window)
-        thresholds = begun.thresholds.for_json() if plan.wants_json else begun.thresholds
-        watch = gate.Watch(
-            draft.prompt,
-            system=draft.system,
-            thresholds=thresholds,
-            usual_length=bot.usual_length,
-            earlier=draft.earlier,
-        )
-        generation = Generation(
-            watch,
-            prompt=draft.prompt,
-            wants_json=plan.wants_json,
-            unwraps=plan.exchange.source == Source.PROXY and not bot.observing,
-        )
+        draft = reply_draft(begun.plan.exchange.thread, begun.plan.window)
+        generation = _watched(begun, draft)
         reason, error = await self._generate(begun, generation)
 
         completion = generation.completion
-        result = generation.finish(interrupted=bool(reason))
+        result = await aside_if_long(generation.received_chars, generation.finish, interrupted=bool(reason))
         self.history.append((begun.attempt, generation, result))
         draft.text, draft.verdict, draft.shown = result.raw, result.verdict, result.shown
         draft.tool_calls, draft.reasoning = result.tool_calls, result.reasoning
         draft.model, draft.provider = completion.model, completion.provider
-        ending = Ending(
-            draft, result.usable, reason or completion.finish_reason, generation.received_chars, completion.usage, error
-        )
-        finished = await in_database(attempts.finish, begun, ending)
+        reason = reason or completion.finish_reason
+        self.has_generated |= reason != attempts.REFUSED
+        ending = Ending(draft, result.usable, reason, generation.received_chars, completion.usage, error)
+        finished = await _finish(begun, ending)
         if isinstance(finished, Refusal):
             raise finished
         if error:
@@ -183,6 +175,34 @@ class Driver:
                 if generation.should_stop and not generation.completion.finish_reason:
                     return True
         return False
+
+
+def _watched(begun: Begun, draft: Draft) -> Generation:
+    plan, bot = begun.plan, begun.plan.bot
+    thresholds = begun.thresholds.for_json() if plan.wants_json else begun.thresholds
+    watch = gate.Watch(
+        draft.prompt,
+        system=draft.system,
+        thresholds=thresholds,
+        usual_length=bot.usual_length,
+        earlier=draft.earlier,
+    )
+    unwraps = plan.exchange.source == Source.PROXY and not bot.observing
+    asides = Asides(draft.prompt, thresholds)
+    return Generation(watch, asides, wants_json=plan.wants_json, unwraps=unwraps, observed=bot.observing)
+
+
+async def _finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:
+    """The reply is paid for and exists nowhere else, so it waits for a database that is briefly away."""
+    patience, finish = time.monotonic() + OUTAGE_WAIT_SECONDS, attempts.finish
+    while True:
+        try:
+            return await in_database(finish, begun, ending)
+        except (OperationalError, InterfaceError):
+            if time.monotonic() > patience:
+                raise
+        finish = attempts.finish_again
+        await asyncio.sleep(0.5)
 
 
 async def _keep_leased(attempt: Attempt) -> None:

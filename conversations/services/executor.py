@@ -1,4 +1,4 @@
-"""Database work for async code, on a few threads of its own: any number of streams shares their connections."""
+"""Keeping slow work off the event loop. The database has a few threads, whose connections all streams share."""
 
 import asyncio
 import threading
@@ -15,6 +15,8 @@ T = TypeVar("T")
 # SQLite has one writer at a time, and a queue is quicker than its polling for the lock.
 THREADS = 1 if connection.vendor == "sqlite" else 4
 PING_AFTER_SECONDS = 0.5
+# Below this, the gate is done sooner than a thread could take over.
+LONG_TEXT_CHARS = 20_000
 
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
 _local = threading.local()
@@ -22,6 +24,11 @@ _local = threading.local()
 
 async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.get_running_loop().run_in_executor(_pool, _run, lambda: work(*args, **kwargs))
+
+
+async def aside_if_long(chars: int, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Work on a text of this length, without holding up other bots' calls."""
+    return work(*args, **kwargs) if chars < LONG_TEXT_CHARS else await asyncio.to_thread(work, *args, **kwargs)
 
 
 def close_connections() -> None:

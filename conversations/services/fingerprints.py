@@ -26,13 +26,6 @@ def of_texts(thread: Thread, message: Message | None, texts: Iterable[str]) -> I
             yield Fingerprint(bot_id=thread.bot_id, kind=kind, digest=digest, scope=scope, message=message)
 
 
-def remember(message: Message, *texts: str) -> None:
-    """Call this when a stored message changes, with its texts from before and after: a client may hold any of them."""
-    known = set(message.fingerprints.values_list("kind", "digest"))
-    found = of_texts(message.thread, message, texts)
-    insert([new for new in found if (new.kind, new.digest) not in known])
-
-
 def remember_erased(thread: Thread, messages: Iterable[Message], *, passages: bool = True) -> None:
     """Call this before messages are deleted. Without `passages`, only whole turns are recognised later."""
     bot, scope = thread.bot, scope_of(thread.bot, thread.key)

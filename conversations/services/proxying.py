@@ -1,16 +1,17 @@
-"""Beginning a proxy request: join its thread, store what is new in its history, and clean the rest."""
+"""Beginning a proxy request: join its thread, store what is new in its history, and plan its attempts."""
 
 import secrets
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
-from conversations.models import Bot, Exchange, Message, Outcome, Role, Source, Thread
-from conversations.queries.history import Recognition, Sent, Stored, only_thread_holding, recognise
-from conversations.services.attempts import Plan
-from conversations.services.replies import Draft, inspect, store_turns
+from conversations.models import Bot, Exchange, Message, Role, Source, Thread
+from conversations.queries.history import Recognition, Sent, recognise
+from conversations.queries.installation import thresholds_for
+from conversations.queries.joining import only_thread_holding
+from conversations.services.attempts import Plan, asks_for_json
+from conversations.services.cleaning import Cleaning
+from conversations.services.replies import Draft, store_turns
 from conversations.services.threads import lock_thread, open_thread, try_lock_thread
-from guardian import gate, resent, window
+from guardian import window
 from guardian.fingerprints import digest, turn_digest
 from guardian.logs.openai import read_content
 from guardian.text import storable, storable_json
@@ -18,8 +19,6 @@ from guardian.upstream.completion import Json
 from guardian.window import Turn
 
 USER_FIELDS = ("user", "safety_identifier")
-# A short reply at the very end is the client's prefill, such as "{" or "<think>", and not history.
-PREFILL_CHARS = 200
 
 
 class ProxyClaim:
@@ -35,6 +34,7 @@ class ProxyClaim:
             return self.plan
         lock_thread(self.plan.exchange.thread)
         if self.plan.exchange.pk is None:
+            # The first attempt is still waiting for room in a budget.
             return self.plan
         talk = [turn for turn in self.plan.window if turn.role not in window.SYSTEM_ROLES]
         halved = window.halve(self.plan.window, max_turns=len(talk), max_chars=sum(turn.size for turn in talk))
@@ -45,16 +45,21 @@ class ProxyClaim:
         talk = [turn for turn in turns if turn.role not in window.SYSTEM_ROLES]
         system = "\n".join(turn.text for turn in turns if turn.role in window.SYSTEM_ROLES)
         sent = [_as_sent(bot, turn) for turn in talk]
-        history = _History(self._join(sent), talk, sent, system, named=bool(self.thread_key))
-        history.follow_client()
-        history.clean()
-        question = history.store_new_turns()
+        found = self._join(sent)
+        _follow_client(found)
+        # A client that asks for JSON has had JSON before, which the rules for prose would cut.
+        thresholds = thresholds_for(bot).for_json() if asks_for_json(self.body) else thresholds_for(bot)
+        cleaning = Cleaning(found, talk, sent, system=system, thresholds=thresholds, named=bool(self.thread_key))
+        ids = _store_new_turns(found, cleaning.unseen, system)
+        for index, id in ids.items():
+            talk[index].ids = [id]
 
         parameters = {name: value for name, value in self.body.items() if name != "messages"}
         if bot.model and not parameters.get("model"):
             parameters["model"] = bot.model
-        exchange = Exchange(thread=history.thread, source=Source.PROXY, user_turn_id=question)
-        return Plan(exchange, 1, parameters, turns if bot.observing else history.cleaned(turns), self.run_key)
+        question = next((turn.ids[0] for turn in reversed(talk) if turn.ids and turn.role != Role.ASSISTANT), None)
+        exchange = Exchange(thread=found.thread, source=Source.PROXY, user_turn_id=question)
+        return Plan(exchange, 1, parameters, turns if bot.observing else cleaning.applied_to(turns), self.run_key)
 
     def _join(self, sent: list[Sent]) -> Recognition:
         bot = self.bot
@@ -79,107 +84,22 @@ def _as_sent(bot: Bot, turn: Turn) -> Sent:
     return Sent(role, text, calls, turn_digest(bot.digest_key, role, text, calls))
 
 
-class _History:
-    def __init__(self, found: Recognition, talk: list[Turn], sent: list[Sent], system: str, *, named: bool) -> None:
-        self.found, self.thread, self.talk, self.sent = found, found.thread, talk, sent
-        self.system, self.named = system, named
-        # By index: the text that takes a turn's place, or None to drop it.
-        self.changes: dict[int, str | None] = {}
-        self.drafts: dict[int, Draft] = {}
-
-    def follow_client(self) -> None:
-        """After a regenerate or an edit, the stored conversation is the one that the client now has."""
-        places, replaced = self.found.places.values(), Message.Discarded.REPLACED
-        if taken_up := [row.id for row in places if row.discarded]:
-            Message.objects.filter(pk__in=taken_up).update(discarded="")
-        end = max((row.position for row in places), default=None)
-        if end is not None and end < self.found.last_position:
-            self.thread.messages.filter(position__gt=end, discarded="").update(discarded=replaced)
-        for index, row in self.found.sources.items():
-            self.talk[index].ids = [row.id] if row.thread_id == self.thread.pk else []
-
-    def clean(self) -> None:
-        self.changes |= dict.fromkeys(self.found.erased)
-        # The chunks of one reply are judged together: each piece of a loop would match the reply's healthy end.
-        for row, indexes in groupby(range(len(self.sent)), self.found.sources.get):
-            if row:
-                self._clean_copy(row, list(indexes))
-        self._gate_unseen()
-
-    def store_new_turns(self) -> int | None:
-        """Return the id of the turn that the request asks an answer to."""
-        first_new = max(self.found.places, default=-1) + 1
-        new = {index: draft for index, draft in self.drafts.items() if index >= first_new}
-        persona = (
-            [Draft(self.thread, Role.SYSTEM, self.system)] if self.system and not self.thread.message_count else []
-        )
-        stored = store_turns([*persona, *new.values()])[len(persona) :]
-        for index, message in zip(new, stored, strict=True):
-            self.talk[index].ids = [message.pk]
-        if self.thread.pk is None:
-            self.thread.save()
-        return next((turn.ids[0] for turn in reversed(self.talk) if turn.ids and turn.role != Role.ASSISTANT), None)
-
-    def cleaned(self, turns: list[Turn]) -> list[Turn]:
-        if not self.changes:
-            return turns
-        changes = {id(self.talk[index]): text for index, text in self.changes.items()}
-        kept = list(_changed(turns, changes))
-        if len(kept) == len(turns):
-            return kept
-        mended = window.mend(kept)
-        return window.from_first_user_turn(mended) if self.talk[0].role == Role.USER else mended
-
-    def _clean_copy(self, row: Stored, indexes: list[int]) -> None:
-        is_the_question = indexes[-1] == len(self.sent) - 1 and row.role != Role.ASSISTANT
-        is_fallback_line = row.outcome == Outcome.FALLBACK and not row.change
-        if (row.quarantined or is_fallback_line) and not is_the_question:
-            self.changes |= dict.fromkeys(indexes)
-        elif row.raw is not None:
-            copy = "\n\n".join(self.sent[index].text for index in indexes)
-            may_add_text = self.named and row.thread_id == self.thread.pk and row.change == Message.Change.EDITED
-            text = row.content if may_add_text else resent.surviving(copy, row.content)
-            if text.strip() != copy.strip() and (text or not is_the_question):
-                self.changes |= dict.fromkeys(indexes) | {indexes[-1]: text}
-
-    def _gate_unseen(self) -> None:
-        prompt = ""
-        for index, turn in enumerate(self.sent):
-            prompt = turn.text if turn.role == Role.USER else prompt
-            text = self.changes.get(index, turn.text)
-            is_prefill = turn.role == Role.ASSISTANT and index == len(self.sent) - 1 and len(turn.text) < PREFILL_CHARS
-            if index in self.found.places or text is None or is_prefill or (turn.text and not text):
-                continue
-            message = self.talk[index].message
-            draft = self.drafts[index] = Draft(
-                self.thread,
-                turn.role,
-                text,
-                tool_calls=turn.tool_calls,
-                tool_call_id=str(message.get("tool_call_id") or ""),
-                prompt=prompt,
-                system=self.system,
-                observed=self.thread.bot.observing and turn.role == Role.ASSISTANT,
-                sent=False,
-            )
-            if turn.role != Role.ASSISTANT:
-                continue
-            if index in self.found.sources or message.get("refusal") or message.get("audio"):
-                # The gate or the owner has had their say on this text, or there is none to judge.
-                draft.verdict = gate.Verdict(text)
-            elif (verdict := inspect(draft)).tripped:
-                self.changes[index] = verdict.text
+def _follow_client(found: Recognition) -> None:
+    """After a regenerate or an edit, the stored conversation is the one that the client now has."""
+    if taken_up := [row.id for row in found.places.values() if row.discarded]:
+        Message.objects.filter(pk__in=taken_up).update(discarded="")
+    end = max((row.position for row in found.places.values()), default=None)
+    if end is not None and end < found.last_position:
+        found.thread.messages.filter(position__gt=end, discarded="").update(discarded=Message.Discarded.REPLACED)
 
 
-def _changed(turns: list[Turn], changes: dict[int, str | None]) -> Iterator[Turn]:
-    gap = False
-    for turn in turns:
-        message = turn.message
-        if id(turn) in changes:
-            text = changes[id(turn)]
-            if text is None or not (text.strip() or window.calls_of(message) or turn.role in window.RESULT_ROLES):
-                gap = True
-                continue
-            message = message | {"content": text}
-        yield Turn(message, turn.ids, gap)
-        gap = False
+def _store_new_turns(found: Recognition, unseen: dict[int, Draft], system: str) -> dict[int, int]:
+    """Store the turns that follow all known ones. Return the id of each sent turn that the thread has, by index."""
+    thread, first_new = found.thread, max(found.places, default=-1) + 1
+    new = {index: draft for index, draft in unseen.items() if index >= first_new}
+    persona = [Draft(thread, Role.SYSTEM, system)] if system and not thread.message_count else []
+    stored = store_turns([*persona, *new.values()])[len(persona) :]
+    if thread.pk is None:
+        thread.save()
+    known = {index: row.id for index, row in (found.sources | found.places).items() if row.thread_id == thread.pk}
+    return known | {index: message.pk for index, message in zip(new, stored, strict=True)}

@@ -15,7 +15,7 @@ from conversations.services.inserting import insert
 from conversations.services.nudges import nudge
 from conversations.services.placing import place
 from conversations.services.tallies import tally
-from guardian import gate
+from guardian import asides, gate
 from guardian.fingerprints import turn_digest
 from guardian.text import storable, storable_json
 
@@ -34,6 +34,8 @@ class Draft:
     tool_call_id: str = ""
     # Zero puts the turn at the end of its thread.
     position: int = 0
+    # Of the turn as its client holds it, where that is not the text and the calls that are stored.
+    digest: int | None = None
 
     # The rest is for assistant turns.
     model: str = ""
@@ -43,6 +45,8 @@ class Draft:
     prompt: str = ""
     system: str = ""
     earlier: Sequence[str] = ()
+    # By default the bot's.
+    thresholds: gate.Thresholds | None = None
     verdict: gate.Verdict | None = None
     # The ladder's say. Without it, a reply is clean or healed.
     outcome: str = ""
@@ -62,12 +66,21 @@ def inspect(draft: Draft) -> gate.Verdict:
             draft.text,
             prompt=draft.prompt,
             system=draft.system,
-            thresholds=thresholds_for(bot),
+            thresholds=draft.thresholds or thresholds_for(bot),
             has_tool_calls=bool(draft.tool_calls),
             usual_length=bot.usual_length,
             earlier=draft.earlier,
         )
     return draft.verdict
+
+
+def inspect_with_asides(draft: Draft, message: dict[str, Any]) -> tuple[gate.Verdict, dict[str, asides.Loop]]:
+    """Gate a reply that came whole, with the reasoning and the calls of its message. Looping calls are taken out."""
+    loops = asides.loops_in(message, draft.prompt, draft.thresholds or thresholds_for(draft.thread.bot))
+    draft.text, draft.verdict = asides.with_loops(draft.text, inspect(draft), loops.values(), observed=draft.observed)
+    if asides.ARGUMENT_LOOP in loops and not draft.observed:
+        draft.tool_calls = None
+    return draft.verdict, loops
 
 
 def store_turn(draft: Draft) -> Message:
@@ -129,7 +142,7 @@ def _message(draft: Draft) -> Message:
         external_id=storable(draft.external_id),
         tool_calls=tool_calls,
         tool_call_id=storable(draft.tool_call_id),
-        digest=turn_digest(bot.digest_key, draft.role, text, tool_calls),
+        digest=draft.digest or turn_digest(bot.digest_key, draft.role, text, tool_calls),
         model=storable(draft.model[: Message.NAME_CHARS]),
         provider=storable(draft.provider[: Message.NAME_CHARS]),
         reasoning=storable(draft.reasoning),

@@ -1,9 +1,11 @@
+"""The HTTP side of a model call: connections, time-outs and server-sent events."""
+
 import asyncio
 import atexit
 import functools
 import json
 import threading
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -45,10 +47,19 @@ async def call(upstream: Upstream, body: Json, completion: Completion) -> AsyncG
                 yield [(whole, delta)]
                 return
             async for events in _events(response):
-                done = b"[DONE]" in events
-                chunks = map(json.loads, events[: events.index(b"[DONE]")] if done else events)
-                yield [(chunk, completion.add(chunk)) for chunk in chunks]
-                if done:
+                read: list[tuple[Json, Json]] = []
+                try:
+                    for event in events:
+                        if event == b"[DONE]":
+                            break
+                        chunk = json.loads(event)
+                        read.append((chunk, completion.add(chunk)))
+                except UpstreamError:
+                    # What came before the error is still gated and kept.
+                    yield read
+                    raise
+                yield read
+                if b"[DONE]" in events:
                     return
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise UpstreamError(502, NOT_A_REPLY) from error
@@ -135,20 +146,29 @@ async def _open(
         allow_redirects=False,
     )
     try:
-        try:
-            response = await request()
-        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
-            # A kept-alive connection that the server has closed meanwhile.
-            response = await request()
-        async with response:
+        async with await _send(request) as response:
             if response.status >= 300:
                 text = (await _read(response)).decode(errors="replace")
-                # Some servers quote the key that they reject.
-                text = text.replace(upstream.key, "[key]") if len(upstream.key) > 7 else text
                 raise UpstreamError.of_response(response.status, text, response.headers.get("Retry-After", ""))
             yield response
+    except UpstreamError as error:
+        raise error.fit_to_show(upstream.key) from None
     except (aiohttp.ClientError, TimeoutError) as error:
         raise _explained(error, upstream) from None
+
+
+async def _send(request: Callable[[], Awaitable[aiohttp.ClientResponse]]) -> aiohttp.ClientResponse:
+    try:
+        return await request()
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
+        # A kept-alive connection that the server has closed meanwhile.
+        return await request()
+    except ValueError:
+        # Its message may quote the key.
+        message = "The model's address or key cannot be sent. Check them for a line break, or a password in both."
+        raise UpstreamError(502, message, refused=True) from None
 
 
 def _explained(error: Exception, upstream: Upstream) -> UpstreamError:

@@ -112,11 +112,18 @@ def _merge_item(items: list[Any], item: Any, *, is_call: bool) -> None:
     if not is_call and not (isinstance(item, dict) and "index" in item):
         items.append(item)
         return
-    # Gemini leaves the index out or repeats it, so another id always begins another item.
     earlier = next((known for known in reversed(items) if known.get("index") == item.get("index")), None)
-    if earlier is None or any(item.get(key) and earlier.get(key, item[key]) != item[key] for key in ("id", "type")):
+    if earlier is None or _begins_another(item, earlier):
         items.append(earlier := {})
     _merge(earlier, item)
+
+
+def _begins_another(item: Json, earlier: Json) -> bool:
+    """Gemini leaves a call's index out or repeats it, and may give no id either."""
+    if any(item.get(key) and earlier.get(key, item[key]) != item[key] for key in ("id", "type")):
+        return True
+    is_anonymous = item.get("index") is None and not item.get("id")
+    return is_anonymous and all((each.get("function") or {}).get("name") for each in (item, earlier))
 
 
 def _joined(value: Any) -> Any:

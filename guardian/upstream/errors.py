@@ -2,6 +2,8 @@ import json
 from typing import Any, Self
 
 MESSAGE_CHARS = 2000
+# Local servers take any word as a key, such as "ollama", which may well occur in a message.
+SECRET_KEY_CHARS = 8
 
 
 class UpstreamError(Exception):
@@ -31,7 +33,7 @@ class UpstreamError(Exception):
         message = details.get("message") or f"The model's server answered {status}: {text.strip()}"
         return cls(
             status if status >= 400 else 502,
-            str(message)[:MESSAGE_CHARS],
+            str(message),
             float(retry_after) if retry_after.isdecimal() else None,
             details=details,
             refused=True,
@@ -44,7 +46,21 @@ class UpstreamError(Exception):
         code = details.get("code")
         message = details.get("message") or "The model's server reported an error in place of a reply."
         status = code if isinstance(code, int) and 400 <= code < 600 else 502
-        return cls(status, str(message)[:MESSAGE_CHARS], details=details)
+        return cls(status, str(message), details=details)
+
+    def fit_to_show(self, key: str) -> "UpstreamError":
+        """Shortened, and without the key, which some servers quote when they reject it."""
+        details = _without(key, self.details) if len(key) >= SECRET_KEY_CHARS else self.details
+        message = details["message"][:MESSAGE_CHARS]
+        return UpstreamError(self.status, message, self.retry_after, details=details, refused=self.refused)
+
+
+def _without(key: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(key, item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without(key, item) for item in value]
+    return value.replace(key, "[key]") if isinstance(value, str) else value
 
 
 def _details(body: Any) -> dict[str, Any]:

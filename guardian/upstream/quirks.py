@@ -63,11 +63,13 @@ class Request:
         about_cap = invalid and any(word in said for word in (*CAP_NAMES, "maxoutputtokens", "context length"))
         too_high = about_cap and CAP_TOO_HIGH.search(said)
         # OpenRouter names no parameter: it finds no provider that takes them all.
-        unroutable = error.status in (404, 503) and (self.is_openrouter or NO_ROUTE.search(said))
+        unavailable = error.status in (404, 503)
+        unroutable = unavailable and NO_ROUTE.search(said)
+        about_penalty = (invalid and "penalty" in said) or unroutable or (unavailable and self.is_openrouter)
         suspects = {
-            Quirk.NO_PENALTY: self.penalty and ((invalid and "penalty" in said) or unroutable),
+            Quirk.NO_PENALTY: self.penalty and about_penalty,
             Quirk.NO_CAP: too_high and self.cap != own_cap(self.body),
-            Quirk.OTHER_CAP_NAME: about_cap and not too_high,
+            Quirk.OTHER_CAP_NAME: (about_cap and not too_high) or (unroutable and "parameter" in said),
             Quirk.NO_STREAM_OPTIONS: invalid and ("stream_options" in said or "include_usage" in said),
             Quirk.NO_STREAM: invalid and re.search(r"\bstream(ing)?\b", said) and not self.body.get("stream"),
         }

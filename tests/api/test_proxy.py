@@ -325,3 +325,43 @@ def test_a_nul_and_half_an_emoji_pass_both_ways(rest, model):
     model.will(text := f"{GOOD} \x00\ud83d")
     answer = rest.send("POST", "/v1/chat/completions", json={"messages": [{"role": "user", "content": text}]}).json()
     assert answer["choices"][0]["message"]["content"] == model.requests[0]["messages"][0]["content"] == text
+
+
+def test_reasoning_that_is_only_a_signature_passes(ask, model):
+    details = [{"type": "reasoning.encrypted", "data": "c2lnbmVk", "index": 0}]
+    model.will(Reply(before=[{"reasoning_details": details}], after=tool_call("time", "{}")))
+    assert ask().choices[0].message.reasoning_details == details
+
+
+def test_calls_with_neither_index_nor_id_stay_apart(ask, model):
+    calls = [{"id": "", "type": "function", "function": {"name": name, "arguments": "{}"}} for name in "ab"]
+    model.will(Reply(after=[{"tool_calls": [call]} for call in calls]))
+    assert [call.function.name for call in ask().choices[0].message.tool_calls] == ["a", "b"]
+
+
+def test_looping_reasoning_is_not_shown_even_if_the_answer_came_with_it(ask, model):
+    message = {"role": "assistant", "content": LONG, "reasoning": LOOP}
+    model.will(Answer(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}))
+    answer = ask().choices[0].message
+    assert (answer.content, "Brighton" in answer.to_json()) == (LONG, False)
+
+
+def test_an_owner_who_only_reports_loops_gets_repetitive_arguments_whole(ask, model, configure):
+    configure(rules={"loop": {"mode": "report"}})
+    model.will(Reply(after=tool_call("write", arguments := json.dumps({"text": LOOP}))))
+    assert ask().choices[0].message.tool_calls[0].function.arguments == arguments
+
+
+@pytest.mark.parametrize("text", [LONG, LONG + LOOP, f"{LONG}<|im_end|>user: more", f"<think>Hm.</think>{LONG}{LOOP}"])
+@pytest.mark.parametrize("piece", [1, 7, 500])
+def test_a_stream_shows_what_is_stored_and_at_most_the_first_word_of_a_loop(chat, model, text, piece):
+    model.will(Reply(text, piece=piece, pause=0.0002))
+    seen, stored = shown(chat("When?", stream=True)), Message.objects.get(role="assistant").content
+    assert seen.startswith(stored)
+    assert " Brighton.".startswith(seen.removeprefix(stored))
+
+
+@pytest.mark.parametrize("number", [b"1e999", b"NaN"])
+def test_a_number_that_is_not_finite_is_refused(rest, number):
+    body = b'{"messages": [{"role": "user", "content": "Hi"}], "temperature": %s}' % number
+    assert "finite" in rest.send("POST", "/v1/chat/completions", data=body).json()["error"]["message"]

@@ -4,8 +4,9 @@ import pytest
 
 from conversations.models import Attempt, Message, Source, Thread
 from conversations.services.erasure import erase_thread
+from conversations.services.replies import Draft, store_turns
 from guardian import specimens
-from tests.chat import GOOD, SICK, reply, say
+from tests.chat import GOOD, LOOP, SICK, reply, say
 from tests.model_server import Reply, tool_call
 
 STORY = (
@@ -221,3 +222,135 @@ def test_an_erased_thread_does_not_come_back(chat, model, prompt, thread):
     chat("My address is 1 Pier Road.", STORY, "Hello?", thread=thread)
     assert prompt() == [("user", "Hello?")]
     assert conversation() == ["Hello?", model.default]
+
+
+def assistant(text, **fields):
+    return {"role": "assistant", "content": text, **fields}
+
+
+def test_people_who_get_the_same_greeting_or_examples_do_not_share_a_thread(chat):
+    for opening in ([assistant(STORY)], [user("2 + 2?"), assistant("Four.")]):
+        chat(*opening, user("I am the first."))
+        chat(*opening, user("I am the second."))
+    assert (Thread.objects.count(), Message.objects.exclude(discarded="").count()) == (4, 0)
+
+
+def test_a_request_that_is_sent_again_whole_stays_in_its_thread(chat):
+    for _ in range(2):
+        chat("When?", GOOD, "Thanks")
+    assert Thread.objects.count() == 1
+
+
+def test_a_thread_is_found_though_its_last_turns_are_everybodys(chat, model, bot):
+    others = [Thread(bot=bot, key=str(number), source=Source.PROXY) for number in range(30)]
+    store_turns([Draft(each, *turn) for each in others for turn in (("user", "Thanks"), ("assistant", "Any time."))])
+    model.will(GOOD, "Any time.")
+    history = ["When does the museum open?", GOOD, "Thanks", "Any time.", "Bye"]
+    for length in (1, 3, 5):
+        chat(*history[:length])
+    assert Thread.objects.count() == 31
+
+
+def test_a_prefill_passes_and_does_not_start_a_thread(chat, model, prompt):
+    model.will(GOOD)
+    chat("When?")
+    chat("When?", GOOD, "And on Sunday?", "<think>")
+    assert (Thread.objects.count(), prompt()[-1]) == (1, ("assistant", "<think>"))
+
+
+@pytest.mark.parametrize("label", ["({}/9) ", "Ada: "])
+def test_labelled_chunks_are_known_as_their_reply(chat, model, rest, prompt, label):
+    model.will(STORY)
+    chat("A story?")
+    story = newest_reply()
+    chunks = [assistant(label.format(at) + piece) for at, piece in enumerate(textwrap.wrap(STORY, 110), start=1)]
+    chat("A story?", *chunks, user("More"))
+    assert conversation() == ["A story?", STORY, "More", model.default]
+    rest.curate(story, "quarantine")
+    chat("A story?", *chunks, user("More"), assistant(model.default), user("Go on"))
+    assert prompt()[0] == ("user", "A story?\n\nMore")
+
+
+def test_numbered_chunks_of_a_trimmed_reply_keep_the_part_that_was_kept(chat, model, rest, prompt):
+    model.will(STORY)
+    chat("A story?")
+    rest.curate(newest_reply(), "trim", keep_chars=STORY.index(" He reached"))
+    chunks = [assistant(f"{piece} ({at}/5)") for at, piece in enumerate(textwrap.wrap(STORY, 70), start=1)]
+    chat("A story?", *chunks, user("More"))
+    assert prompt()[1][1].split() == STORY[: STORY.index(" He reached")].split()
+
+
+def test_a_reply_that_is_quarantined_after_its_chat_branched_goes_from_the_branch_too(chat, model, rest, prompt):
+    model.will(STORY, GOOD)
+    chat("A story?")
+    story = newest_reply()
+    chat("A tale?", STORY, "When?")
+    rest.curate(story, "quarantine")
+    chat("A tale?", STORY, "When?", GOOD, "Thanks")
+    assert (Thread.objects.count(), prompt()[0]) == (2, ("user", "A tale?\n\nWhen?"))
+
+
+@pytest.mark.parametrize(("thread", "seen"), [(None, False), ("another", True)])
+def test_a_long_quarantined_user_turn_is_dropped_unless_another_thread_is_named(chat, rest, prompt, thread, seen):
+    chat(STORY)
+    rest.curate(Message.objects.get(role="user").pk, "quarantine")
+    chat("Hello", "Hello to you.", STORY, GOOD, "Well?", thread=thread)
+    assert ("lighthouse" in str(prompt())) == seen
+
+
+def test_the_fallback_line_is_dropped_from_a_request_that_joins_no_thread(chat, bot, prompt):
+    chat("When?", bot.fallback_text, "When, I said?")
+    assert prompt() == [("user", "When?\n\nWhen, I said?")]
+
+
+def test_erasing_one_chat_leaves_the_opening_that_all_chats_share(chat, prompt):
+    opening = [user("Tell me a story."), assistant(STORY)]
+    for name in ("first", "second"):
+        chat(*opening, user(f"I am the {name}."), thread=name)
+    erase_thread(Thread.objects.get(key="first"))
+    chat(*opening, user("I am the third."), thread="third")
+    assert prompt()[:2] == [("user", "Tell me a story."), ("assistant", STORY)]
+
+
+def test_a_trimmed_reply_loses_the_reasoning_that_drafted_it(chat, model, rest):
+    model.will(STORY)
+    chat("A story?")
+    rest.curate(newest_reply(), "trim", keep_chars=STORY.index(" By noon"))
+    chat("A story?", assistant(STORY, reasoning_content=f"I will say: {STORY}"), "More")
+    assert "fog" not in str(model.requests[-1])
+
+
+def test_looping_reasoning_is_taken_from_an_unseen_turn_every_time(chat, model):
+    sick, healthy = assistant(GOOD, reasoning=LOOP), assistant(STORY, reasoning="A story, then.")
+    for _ in range(2):
+        chat("When?", sick, "A story?", healthy, "More", thread="t")
+        assert model.requests[-1]["messages"][1::2] == [assistant(GOOD), healthy]
+    assert Message.objects.filter(role="user").count() == 3
+
+
+@pytest.mark.parametrize("text", [None, "Let me look that up for you."])
+def test_an_unseen_call_with_looping_arguments_goes_with_its_result_every_time(chat, model, rest, text):
+    call = {"id": "call_1", "type": "function", "function": {"name": "say", "arguments": LOOP}}
+    loop = [assistant(text, tool_calls=[call]), {"role": "tool", "tool_call_id": "call_1", "content": "Done"}]
+    rest.thread = "t"
+    for _ in range(2):
+        chat("When?", *loop, assistant(GOOD), user("Thanks"), thread="t")
+        assert [message["role"] for message in model.requests[-1]["messages"]] == ["user", "assistant", "user"]
+        assert "Brighton" not in f"{model.requests[-1]} {rest.call('GET', 'window')}"
+    assert Message.objects.filter(findings__rule="argument_loop").count() == 1
+
+
+def test_unseen_json_is_left_alone_in_a_request_for_json(chat, prompt):
+    answer = '{"name": "search", "arguments": {"query": "museums"}}'
+    chat("Museums?", answer, "Parks?", response_format={"type": "json_object"})
+    assert prompt()[1] == ("assistant", answer)
+
+
+@pytest.mark.parametrize(
+    "edited", [STORY.replace("fog had", "mist had"), f"{STORY} He lit it."], ids=["edit", "continue"]
+)
+def test_a_users_own_change_to_a_healed_reply_passes(chat, model, prompt, edited):
+    model.will(STORY + LOOP)
+    chat("A story?", thread="t")
+    chat("A story?", edited, "More", thread="t")
+    assert prompt()[1] == ("assistant", edited)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from conversations.models import Alert, Attempt, Bot, Exchange, Message
 from conversations.services.bots import create_bot, rotate_key
 from tests.chat import GOOD, LOOP, SICK
-from tests.model_server import Reply, refusal
+from tests.model_server import Answer, Reply, refusal
 
 CALL = {"id": "call_1", "type": "function", "function": {"name": "weather", "arguments": "{}"}}
 
@@ -226,3 +226,53 @@ def test_a_nul_and_half_an_emoji_are_stored(rest):
 def test_an_unknown_call_is_answered_in_json(rest):
     assert rest.call("GET", "/nothing", status=404)["error"]["code"] == "no_such_call"
     assert rest.call("GET", "/check", status=405)["error"]["code"] == "no_such_call"
+
+
+def test_a_quarantined_reply_is_not_given_out_again(rest, model, bot):
+    model.will(GOOD)
+    for ask in (rest.respond, lambda: rest.reply(GOOD, external_id="reply")):
+        rest.say("When?")
+        rest.curate(ask()["id"], "quarantine")
+        again = ask()
+        assert (again["outcome"], again["text"], again["chunks"]) == (
+            "fallback",
+            bot.fallback_text,
+            [bot.fallback_text],
+        )
+    assert len(model.requests) == 1
+
+
+def test_a_quarantined_question_is_not_answered(rest, model):
+    rest.curate(rest.say("When?")["id"], "quarantine")
+    assert (rest.respond(409)["error"]["code"], model.requests) == ("nothing_to_answer", [])
+
+
+def test_a_posted_call_with_looping_arguments_is_regenerated(rest):
+    rest.say("Weather?")
+    decision = rest.reply(None, tool_calls=[CALL | {"function": {"name": "weather", "arguments": LOOP}}])
+    assert (decision["action"], decision["tool_calls"]) == ("regenerate", None)
+    assert [finding["rule"] for finding in decision["findings"]] == ["argument_loop"]
+
+
+def test_observe_mode_changes_no_reply_whose_reasoning_and_call_looped(rest, model, configure):
+    configure(mode="observe")
+    calls = [CALL | {"function": {"name": "weather", "arguments": LOOP}}]
+    model.will(Answer(200, {"choices": [{"message": {"content": GOOD, "reasoning": LOOP, "tool_calls": calls}}]}))
+    rest.say("When?")
+    decision = rest.respond()
+    assert (decision["text"], decision["tool_calls"], rest.window()[-1][1]) == (GOOD, calls, GOOD)
+    assert {finding["rule"] for finding in decision["findings"]} == {"reasoning_loop", "argument_loop"}
+
+
+def test_a_reply_may_name_its_turn_by_a_channels_number(rest):
+    rest.say("When?", external_id=987654)
+    rest.say("Where?")
+    rest.reply(GOOD, in_reply_to=987654)
+    assert rest.texts() == ["When?", GOOD, "Where?"]
+
+
+def test_a_long_reply_is_gated_like_a_short_one(rest):
+    healed = rest.reply(SICK)["text"]
+    for key in (rest.thread, "new"):
+        rest.thread = key
+        assert rest.reply(SICK + LOOP * 20)["text"] == healed

@@ -1,3 +1,4 @@
+import random
 import textwrap
 from datetime import UTC, datetime, timedelta
 
@@ -104,3 +105,14 @@ class TestAnyLog(TestCase):
         for log in logs:
             fill(thread, *log)
         assert [fill(thread, *log).added for log in logs] == [0] * len(logs)
+
+
+def test_a_long_repetitive_log_adds_only_its_new_turns(thread):
+    log = random.Random(1).choices(["ok", "yes", "no"], k=400)
+    fill(thread, *log)
+    assert fill(thread, *log[50:], "Are you there?") == (1, 350)
+
+
+def test_numbered_echoes_of_a_healthy_reply_are_skipped(thread):
+    reply(thread, GOOD)
+    assert fill(thread, f"(1/2) {GOOD[:45]}", f"(2/2) {GOOD[45:]}", "Thanks") == (1, 2)

@@ -723,10 +723,6 @@ class Migration(migrations.Migration):
             model_name='attempt',
             index=models.Index(fields=['thread', 'window_floor'], name='attempt_trail'),
         ),
-        migrations.AddIndex(
-            model_name='attempt',
-            index=models.Index(condition=models.Q(('finished_at__isnull', True)), fields=['lease_until'], name='attempt_open'),
-        ),
         migrations.AddConstraint(
             model_name='attempt',
             constraint=models.UniqueConstraint(fields=('exchange', 'number'), name='attempt_number'),

@@ -10,8 +10,6 @@ from django.utils import timezone
 from .fields import SecretField
 from .leases import Leased
 
-__all__ = ["Alert", "Mute", "Outbox"]
-
 
 def addresses_in(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^\s,;]+", text)))

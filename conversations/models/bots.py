@@ -11,8 +11,6 @@ from .spend import SpendCaps
 from .validators import validate_api_url, validate_rules
 from .whatsapp import TwilioSettings
 
-__all__ = ["Bot"]
-
 
 def new_fingerprint_key() -> str:
     return secrets.token_hex(16)

@@ -3,8 +3,6 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-__all__ = ["Curation", "Erasure", "Rescan", "RescanChange"]
-
 
 class Curation(models.Model):
     """One change to one message, as it stands in the thread's audit trail.

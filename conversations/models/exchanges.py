@@ -8,8 +8,6 @@ from .messages import Message
 from .spend import Metered
 from .threads import Source
 
-__all__ = ["Attempt", "Exchange"]
-
 
 class Exchange(models.Model):
     """One request for a reply."""
@@ -54,10 +52,7 @@ class Attempt(Metered):
             models.UniqueConstraint(fields=["exchange", "number"], name="attempt_number"),
             models.CheckConstraint(condition=Q(number__in=(1, 2)), name="two_attempts_at_most"),
         ]
-        indexes = [
-            models.Index(fields=["thread", "window_floor"], name="attempt_trail"),
-            models.Index(fields=["lease_until"], condition=Q(finished_at__isnull=True), name="attempt_open"),
-        ]
+        indexes = [models.Index(fields=["thread", "window_floor"], name="attempt_trail")]
 
     def __str__(self) -> str:
         return f"attempt {self.number} of exchange {self.exchange_id}"

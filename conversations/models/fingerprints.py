@@ -1,7 +1,5 @@
 from django.db import models
 
-__all__ = ["Fingerprint"]
-
 
 class Fingerprint(models.Model):
     """A keyed digest of text that was removed. It holds no text, and it outlives erasure."""

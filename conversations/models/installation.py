@@ -9,8 +9,6 @@ from .alerts import AlertSettings
 from .spend import AccountCap
 from .validators import validate_rules
 
-__all__ = ["Installation"]
-
 
 def validate_time_zone(name: str) -> None:
     if name not in zoneinfo.available_timezones():

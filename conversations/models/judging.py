@@ -10,8 +10,6 @@ from .fields import SecretField
 from .spend import Metered
 from .validators import validate_api_url
 
-__all__ = ["JudgeCall", "Judgement"]
-
 
 def validate_rubric(text: str) -> None:
     try:

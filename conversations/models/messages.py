@@ -4,8 +4,6 @@ from django.utils import timezone
 
 from guardian import gate
 
-__all__ = ["Finding", "Message", "Outcome", "Review", "Role"]
-
 
 class Role(models.TextChoices):
     SYSTEM = "system"

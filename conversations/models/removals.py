@@ -1,7 +1,5 @@
 from django.db import models
 
-__all__ = ["Removal"]
-
 
 class Removal(models.Model):
     """A bot whose data a worker is deleting."""

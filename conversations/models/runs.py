@@ -9,8 +9,6 @@ from django.utils import timezone
 from guardian.runs import Stop
 from guardian.runs.money import dollars
 
-__all__ = ["Run", "RunState"]
-
 LISTED = Q(listed=True)
 YEAR_SECONDS = 365 * 24 * 3600
 

@@ -1,7 +1,5 @@
 from django.db import models
 
-__all__ = ["Screening"]
-
 
 class Screening(models.Model):
     """What the rules measured on one reply, whether or not any of them fired."""

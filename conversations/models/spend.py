@@ -3,8 +3,6 @@ from decimal import Decimal
 from django.core.validators import MinValueValidator
 from django.db import models
 
-__all__ = ["Metered", "Price", "Reservation", "Spend"]
-
 MODEL_CHARS = 200
 NOT_NEGATIVE = [MinValueValidator(0)]
 

@@ -1,7 +1,5 @@
 from django.db import models
 
-__all__ = ["Tally"]
-
 
 class Tally(models.Model):
     """Hourly counts kept by the write path, so that figures never need a scan of the messages.

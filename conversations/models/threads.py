@@ -2,8 +2,6 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-__all__ = ["Source", "Thread"]
-
 
 class Source(models.TextChoices):
     PROXY = "proxy"

@@ -4,8 +4,6 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-__all__ = ["Backtest", "RuleChange"]
-
 
 class RuleChange(models.Model):
     """One step in the history of a rule's settings."""

@@ -3,8 +3,6 @@ from django.utils import timezone
 
 from .leases import Leased
 
-__all__ = ["ImportLock", "Transcript", "Upload", "UploadPart"]
-
 
 class Transcript(models.Model):
     """What has been loaded of one conversation, as keyed digests. It holds no text, and it outlives erasure."""

@@ -11,8 +11,6 @@ from .fields import SecretField
 from .leases import Leased
 from .validators import validate_api_url
 
-__all__ = ["Chunk", "Inbound"]
-
 
 def whatsapp_address(number: str) -> str:
     """Twilio's form of a number, however people write it."""

@@ -3,8 +3,6 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
-__all__ = ["Heartbeat"]
-
 
 class Heartbeat(models.Model):
     """The one row that the sweep writes. It is fresh only if beat, the broker and a worker all work."""

@@ -6,15 +6,18 @@ from conversations.models import Attempt, Bot, Thread
 
 
 def has_replied(bot: Bot) -> bool:
-    return bots_with_status().filter(pk=bot.pk, connected=True).exists()
+    return _answered_threads(bot.pk).exists()
 
 
 def bots_with_status() -> QuerySet[Bot]:
     """Each with `connected`: a live reply has arrived. Imported replies have no attempt, and so do not count."""
+    return Bot.objects.annotate(connected=Exists(_answered_threads(OuterRef("pk"))))
+
+
+def _answered_threads(bot: int | OuterRef) -> QuerySet[Thread]:
     replied = Attempt.objects.filter(thread=OuterRef("pk"), message__isnull=False).values("pk")[:1]
     # Thread by thread, or PostgreSQL reads all bots' attempts in search of one that a new bot does not have.
-    threads = Thread.objects.filter(bot=OuterRef("pk")).alias(reply=Subquery(replied)).filter(reply__isnull=False)
-    return Bot.objects.annotate(connected=Exists(threads))
+    return Thread.objects.filter(bot=bot).alias(reply=Subquery(replied)).filter(reply__isnull=False)
 
 
 def latest_attempt(bot: Bot) -> Attempt | None:

@@ -1,12 +1,14 @@
 """Recognising removed text by its fingerprints."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q
 
-from conversations.models import Bot, Message, Thread
+from conversations.models import Bot, Fingerprint, Message, Thread
+from conversations.queries.rows import Prepared, Slot
 from guardian import fingerprints
 
 # Outside its own thread, a shorter text may just as well be somebody else's.
@@ -24,6 +26,15 @@ class Origin:
     """The message that a text came from. Null if it was erased."""
 
     message_id: int | None
+
+
+def has_any(bot: Bot) -> bool:
+    return bool(_first_fingerprint().objects(bot=bot.pk))
+
+
+@functools.cache
+def _first_fingerprint() -> Prepared[Fingerprint]:
+    return Prepared(Fingerprint.objects.filter(bot=Slot("bot"))[:1])
 
 
 def scope_of(bot: Bot, thread_key: str) -> int:
@@ -76,7 +87,7 @@ def curated_originals(bot: Bot, texts: dict[int, str]) -> dict[int, int]:
 def origins(thread: Thread, texts: Sequence[str]) -> list[Origin | None]:
     """For each text, the changed or erased message that it is a copy or a chunk of, in this thread or another."""
     bot, scope = thread.bot, scope_of(thread.bot, thread.key)
-    if not texts or not bot.fingerprints.exists():
+    if not texts or not has_any(bot):
         return [None] * len(texts)
     searches = {text: _Search.of(bot, text) for text in set(texts)}
     long = {digest for search in searches.values() if search.is_long for digest in search.digests}

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries import fingerprints
+from conversations.queries.rows import Prepared, Slot
 from guardian import aligning, resent
 from guardian.fingerprints import letters, turn_digest
 
@@ -91,7 +92,7 @@ def recognise(thread: Thread, sent: Sequence[Sent]) -> Recognition:
     found.dropped = {
         index for index, turn in unknown.items() if turn.role == Role.ASSISTANT and turn.text.strip() == fallback_line
     }
-    if unknown and thread.bot.fingerprints.exists():
+    if unknown and fingerprints.has_any(thread.bot):
         _match_removed(found, unknown)
     return found
 
@@ -100,17 +101,25 @@ def _stored(messages: QuerySet[Message]) -> Iterator[Stored]:
     return map(Stored._make, messages.values_list(*Stored._fields))
 
 
+def _turns(thread: int | Slot) -> QuerySet[Message]:
+    messages = Message.objects.filter(thread=thread).order_by("-position")
+    return messages.exclude(role=Role.SYSTEM).exclude(discarded=Message.Discarded.FAILED)
+
+
+@functools.lru_cache(maxsize=256)
+def _newest_turns(count: int) -> Prepared[Message]:
+    return Prepared(_turns(Slot("thread")).values_list(*Stored._fields)[:count])
+
+
 def _rows(thread: Thread, sent: Sequence[Sent]) -> list[Stored]:
     """The end of the thread, and any older turns that the client sends, oldest first."""
-    turns = thread.messages.exclude(role=Role.SYSTEM).exclude(discarded=Message.Discarded.FAILED)
     count = len(sent) + SLACK_TURNS
-    rows = list(_stored(turns.order_by("-position")[:count]))
+    rows = list(map(Stored._make, _newest_turns(count).rows(thread=thread.pk)))
     if len(rows) == count:
         known = _by_digest(thread.bot, rows)
         missing = {turn.digest for turn in sent[: history_length(sent)]} - known.keys()
         for digests in fingerprints.in_batches(missing):
-            older = turns.filter(digest__in=digests)
-            rows += _stored(older.filter(position__lt=rows[count - 1].position).order_by("-position")[:count])
+            rows += _stored(_turns(thread.pk).filter(digest__in=digests, position__lt=rows[count - 1].position)[:count])
     return sorted(rows, key=lambda row: row.position)
 
 

@@ -1,13 +1,14 @@
 """Which thread a proxy request belongs to, when it names none."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries.history import Recognition, Sent, history_length, recognise
+from conversations.queries.rows import Prepared, Slot
 from guardian.fingerprints import wording_digest
 
 # A turn that more threads than this hold says too little about which one it is.
@@ -34,12 +35,12 @@ def only_thread_holding(bot: Bot, sent: Sequence[Sent], user_digest: int | None)
     return None
 
 
-def _clues(bot: Bot, history: Sequence[Sent]) -> Iterator[dict[str, Any]]:
+def _clues(bot: Bot, history: Sequence[Sent]) -> Iterator[dict[str, int]]:
     """Filters for a message that the thread must have, the likeliest first."""
     reply = history[-1]
     yield {"digest": reply.digest}
     # A healed reply is known by its fingerprint.
-    yield {"fingerprints__bot": bot, "fingerprints__digest": wording_digest(bot.digest_key, reply.text)}
+    yield {"fingerprints__bot": bot.pk, "fingerprints__digest": wording_digest(bot.digest_key, reply.text)}
     # The reply may have come back in chunks, or be one that many have had. A user's own words are rarer.
     lengths = {turn.digest: len(turn.text) for turn in history if turn.role == Role.USER}
     for digest in nlargest(LONGEST_TURNS, lengths, key=lengths.__getitem__):
@@ -49,19 +50,25 @@ def _clues(bot: Bot, history: Sequence[Sent]) -> Iterator[dict[str, Any]]:
         yield {"digest": longest.digest}
 
 
-def _candidates(bot: Bot, clue: dict[str, Any], question: Sent, user_digest: int | None) -> list[Thread]:
-    holders = Message.objects.filter(**clue).order_by("-thread_id").values("thread").distinct()
-    threads = Thread.objects.filter(
-        Q(user_digest=user_digest) | Q(user_digest=None, source=Source.IMPORT),
-        Exists(Message.objects.filter(digest=question.digest, thread=OuterRef("pk"))),
-        pk__in=holders[:NEWEST_HOLDERS],
-        loading=False,
-    )
+def _candidates(bot: Bot, clue: dict[str, int], question: Sent, user_digest: int | None) -> list[Thread]:
+    threads = _holders(tuple(clue), user_digest is None).objects(**clue, question=question.digest, user=user_digest)
     # Digests are keyed by bot, so the query needs no filter on it, which could lead SQLite to a worse index.
-    found = [thread for thread in threads[: MAX_CANDIDATES + 1] if thread.bot_id == bot.pk]
+    found = [thread for thread in threads if thread.bot_id == bot.pk]
     for thread in found:
         thread.bot = bot
     return found if len(found) <= MAX_CANDIDATES else []
+
+
+@functools.cache
+def _holders(lookups: tuple[str, ...], is_anonymous: bool) -> Prepared[Thread]:
+    messages = Message.objects.filter(**{lookup: Slot(lookup) for lookup in lookups})
+    threads = Thread.objects.filter(
+        Q(user_digest=None if is_anonymous else Slot("user")) | Q(user_digest=None, source=Source.IMPORT),
+        Exists(Message.objects.filter(digest=Slot("question"), thread=OuterRef("pk"))),
+        pk__in=messages.order_by("-thread_id").values("thread").distinct()[:NEWEST_HOLDERS],
+        loading=False,
+    )
+    return Prepared(threads[: MAX_CANDIDATES + 1])
 
 
 def _holds_all(found: Recognition, length: int) -> bool:

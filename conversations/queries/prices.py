@@ -4,6 +4,7 @@ import functools
 import time
 from collections.abc import Callable
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
@@ -15,11 +16,27 @@ from guardian.usage import Usage
 
 Pricing = Callable[[Usage], Decimal]
 MILLION = 10**6
+# Some prices rise with the size of the input, in steps that are far wider than this.
+RATE_STEP = 1000
+
+
+class Rates(NamedTuple):
+    """US dollars for the call itself, and for each token in and out."""
+
+    call: Decimal
+    input: Decimal
+    output: Decimal
 
 
 def pricing(url: str, model: str) -> Pricing | None:
     """The provider's listed price, or else the owner's, or else the list price of a model of that name."""
     return _listed(model, url) or _entered(_period()).get(model.lower()) or _listed(model, None)
+
+
+def rates(url: str, model: str, input_tokens: int) -> Rates | None:
+    """For reserving. The list is slow to work out a price, so calls of about the same size share their rates."""
+    price = pricing(url, model)
+    return _rates(price, (input_tokens // RATE_STEP + 1) * RATE_STEP, int(time.time() / 60)) if price else None
 
 
 def load_price_list() -> None:
@@ -34,6 +51,12 @@ def forget_prices(**_: object) -> None:
 
 def _period() -> int:
     return int(time.monotonic() / FRESH_SECONDS)
+
+
+@functools.lru_cache(maxsize=1024)
+def _rates(price: Pricing, size: int, minute: int) -> Rates:
+    call, read = price(Usage(0, 0)), price(Usage(size, 0))
+    return Rates(call, (read - call) / size, price(Usage(size, 1)) - read)
 
 
 @functools.lru_cache(maxsize=1024)

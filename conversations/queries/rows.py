@@ -1,37 +1,49 @@
-"""Reading one row quickly. On the send path, building a query costs several times as much as running it."""
+"""Queries that are built once. On the send path, building a query costs several times as much as running it."""
 
 import functools
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, models
 
 M = TypeVar("M", bound=models.Model)
 
 
+class Slot(models.Expression):
+    """Stands in a prepared query for a value, which must be a plain text, number or flag."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+
+    def as_sql(self, *_: Any) -> tuple[str, list[Any]]:  # type: ignore[override]
+        return "%s", [self]
+
+
+class Prepared(Generic[M]):
+    def __init__(self, queryset: "models.QuerySet[M, Any]") -> None:
+        self._model, self._compiler = queryset.model, queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._statement, self._parameters = self._compiler.as_sql()
+        self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
+
+    def rows(self, **slots: Any) -> list[Sequence[Any]]:
+        parameters = [slots[each.name] if isinstance(each, Slot) else each for each in self._parameters]
+        with connection.cursor() as cursor:
+            cursor.execute(self._statement, parameters)
+            return list(self._compiler.apply_converters(cursor.fetchall(), self._converters))
+
+    def objects(self, **slots: Any) -> list[M]:
+        """For a query that selects whole rows."""
+        return [self._model.from_db(DEFAULT_DB_ALIAS, (), row) for row in self.rows(**slots)]
+
+
 def one(model: type[M], *, locked: bool = False, **equal: Any) -> M | None:
-    """The row whose columns have these values, which must be plain texts, numbers or flags."""
-    statement, names, converters = _plan(model, tuple(equal), locked)
-    with connection.cursor() as cursor:
-        cursor.execute(statement, list(equal.values()))
-        found = cursor.fetchone()
-    if found is None:
-        return None
-    values = list(found)
-    for index, convert, column in converters:
-        values[index] = convert(values[index], column, connection)
-    return model.from_db(connection.alias, names, values)
+    """The newest row whose columns have these values. A lock on it does not hold up rows that refer to it."""
+    found: list[M] = _newest(model, tuple(equal), locked).objects(**equal)
+    return found[0] if found else None
 
 
 @functools.cache
-def _plan(model: type[models.Model], columns: tuple[str, ...], locked: bool) -> tuple[str, list[str], list[Any]]:
-    table, fields = model._meta.db_table, model._meta.fields
-    selected = ", ".join(f'"{field.column}"' for field in fields)
-    condition = " AND ".join(f'"{column}" = %s' for column in columns)
-    # SQLite has no row locks: a write transaction there holds the whole database.
-    lock = " FOR UPDATE" if locked and connection.features.has_select_for_update else ""
-    converters = [
-        (index, convert, column)
-        for index, column in enumerate(field.get_col(table) for field in fields)
-        for convert in (*connection.ops.get_db_converters(column), *column.get_db_converters(connection))
-    ]
-    return f"SELECT {selected} FROM {table} WHERE {condition}{lock}", [field.attname for field in fields], converters
+def _newest(model: type[M], columns: tuple[str, ...], locked: bool) -> Prepared[M]:
+    rows = model._default_manager.filter(**{column: Slot(column) for column in columns}).order_by("-pk")
+    return Prepared((rows.select_for_update(no_key=True) if locked else rows)[:1])

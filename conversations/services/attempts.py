@@ -9,11 +9,11 @@ from http import HTTPStatus
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.models import Attempt, Bot, Exchange, Message
+from conversations.models import Attempt, Bot, Exchange, Message, Metered
 from conversations.queries.installation import thresholds_for
 from conversations.services import budgets
 from conversations.services.decisions import Decision, decide
-from conversations.services.inserting import insert
+from conversations.services.inserting import insert, update
 from conversations.services.replies import Draft, store_turn
 from conversations.services.threads import try_lock_thread
 from guardian import gate, ladder
@@ -29,6 +29,8 @@ from guardian.window import Turn
 LEASE = timedelta(seconds=20)
 # Finish reasons of Guardian's own, beside the provider's.
 GATE, CLIENT, DEADLINE, REFUSED, ERROR = "gate", "client", "deadline", "refused", "error"
+METERED = [field.name for field in Metered._meta.fields]
+FINISHED = ("finished_at", "finish_reason", "error", "model", "provider", "message", *METERED)
 
 
 @dataclass
@@ -133,7 +135,7 @@ def _admit(plan: Plan) -> Begun:
 
 def renew(attempt: Attempt) -> None:
     attempt.lease_until = timezone.now() + LEASE
-    Attempt.objects.filter(pk=attempt.pk).update(lease_until=attempt.lease_until)
+    update(attempt, "lease_until")
     budgets.renew(attempt)
 
 
@@ -157,7 +159,7 @@ def finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:
         )
         if not exists:
             return Refusal(410, "thread_erased", "The thread was erased while its reply was being written.")
-        attempt.save(force_update=True)
+        update(attempt, *FINISHED)
     return refusal or decision
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from conversations.models import Alert, Exchange, Message, Outcome, Role, Source, Thread
 from conversations.queries.window import next_user_position
 from conversations.services.alerts import record_alert
+from conversations.services.inserting import update
 from conversations.services.placing import room_before
 from conversations.services.replies import Draft, inspect, store_turn
 from guardian import chunks, gate, ladder
@@ -72,7 +73,7 @@ def decide(exchange: Exchange, draft: Draft, rung: Rung, *, is_second: bool) -> 
     message = store_turn(draft)
     if not draft.discarded:
         exchange.reply = message
-        Exchange.objects.filter(pk=exchange.pk).update(reply=message)
+        update(exchange, "reply")
     if rung is Rung.FALLBACK:
         record_alert(
             Alert.Kind.FALLBACK, message=message, summary="No usable reply came, so the fallback line was sent."

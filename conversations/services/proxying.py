@@ -7,10 +7,11 @@ from conversations.models import Bot, Exchange, Message, Role, Source, Thread
 from conversations.queries.history import Recognition, Sent, recognise
 from conversations.queries.installation import thresholds_for
 from conversations.queries.joining import only_thread_holding
+from conversations.queries.rows import one
 from conversations.services.attempts import Plan, asks_for_json
 from conversations.services.cleaning import Cleaning
 from conversations.services.replies import Draft, store_turns
-from conversations.services.threads import lock_thread, open_thread, try_lock_thread
+from conversations.services.threads import lock_thread, open_thread
 from guardian import window
 from guardian.fingerprints import digest, turn_digest
 from guardian.logs.openai import read_content
@@ -69,11 +70,10 @@ class ProxyClaim:
             return recognise(open_thread(bot, self.thread_key, Source.PROXY, user_digest=user_digest), sent)
         if found := only_thread_holding(bot, sent, user_digest):
             # Another request may have written to the thread before this one got the lock.
-            unchanged = Thread.objects.filter(pk=found.thread.pk, message_count=found.thread.message_count)
-            if unchanged.update(user_digest=user_digest):
-                return found
-            if try_lock_thread(found.thread):
-                return recognise(found.thread, sent)
+            if locked := one(Thread, locked=True, id=found.thread.pk):
+                if locked.user_digest != user_digest:
+                    Thread.objects.filter(pk=locked.pk).update(user_digest=user_digest)
+                return found if locked.message_count == found.thread.message_count else recognise(found.thread, sent)
         key = f"chat-{secrets.token_hex(6)}"
         return recognise(Thread(bot=bot, key=key, named=False, source=Source.PROXY, user_digest=user_digest), sent)
 

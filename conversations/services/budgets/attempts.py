@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from conversations.models import Attempt, Bot, Reservation, Run
-from conversations.services.inserting import insert
+from conversations.services.inserting import insert, update
 from guardian.refusals import Refusal
 from guardian.runs import Stop
 from guardian.runs.limits import Denial, Limits
@@ -68,7 +68,7 @@ def admit(attempt: Attempt, *, body: Mapping[str, Any], max_tokens: int | None, 
     run.listed |= bool(run.key) or run.steps > 1
     run.live_until = attempt.lease_until
     if run.pk:
-        run.save(update_fields=ADVANCED)
+        update(run, *ADVANCED)
     else:
         insert([run])
     attempt.run = run

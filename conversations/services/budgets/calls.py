@@ -43,10 +43,11 @@ class Quote:
     def __post_init__(self) -> None:
         self.max_tokens = min(self.max_tokens, MAX_TOKENS)
         self.input_tokens = self.call.input_guess + (self.run.input_surplus if self.run else 0)
-        price = prices.pricing(self.call.url, self.call.model) or ledger.usual_pricing(self.bot.pk, self.call.model)
-        if price:
-            self.input_cost = price(Usage(self.input_tokens, 0))
-            self.token_cost = price(Usage(self.input_tokens, 1)) - self.input_cost
+        call = self.call
+        if rates := prices.rates(call.url, call.model, self.input_tokens) or ledger.usual_rates(
+            self.bot.pk, call.model
+        ):
+            self.input_cost, self.token_cost = rates.call + rates.input * self.input_tokens, rates.output
 
     def grant(self, *, divisible: bool = True) -> int | Denial:
         """The output cap that fits every budget. Call `hold` in the same transaction."""

@@ -1,13 +1,14 @@
 """Reservations and spend. Every model call runs these statements, so they skip the ORM's costly query building."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Installation, Metered, Reservation, Spend
-from conversations.queries.prices import Pricing
+from conversations.queries.prices import Rates
 from conversations.queries.spend import today
 from guardian.runs.money import dollars, nanodollars
 
@@ -76,12 +77,12 @@ def balance(bot_id: int, run_id: int | None) -> Balance:
     return Balance(*(int(total or 0) for total in totals))
 
 
-def usual_pricing(bot_id: int, model: str) -> Pricing | None:
+def usual_rates(bot_id: int, model: str) -> Rates | None:
     """What an unlisted model has lately cost per token, if its provider reports costs. Good for reserving only."""
     since = connection.ops.adapt_datefield_value(today() - timedelta(days=30))
     if row := execute(LAST_PRICED, (bot_id, model, since)):
         rate = dollars(row[0]) / row[1]
-        return lambda usage: rate * (usage.input_tokens + usage.output_tokens)
+        return Rates(Decimal(0), rate, rate)
     return None
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from django.db import connection
 from django.utils import timezone
 
 from conversations.models import Alert, Attempt, Bot, Run, Thread
@@ -53,7 +52,7 @@ def find_run(attempt: Attempt, key: str, messages: Sequence[Turn], now: datetime
         run = one(Run, locked=True, bot_id=bot.pk, key=key) or runs.get_or_create(bot=bot, key=key)[0]
         if not run.steps:
             run.started_at = now
-    elif run := next(filter(carries_on, _candidates(thread, messages)), None):
+    elif run := next(filter(carries_on, filter(None, _candidates(thread, messages))), None):
         run.scripted |= not results and run.results_due
     else:
         # A loop that Guardian meets midway is as far along as its history shows.
@@ -85,23 +84,16 @@ def note_stop(run: Run, stop: Stop, *, observed: bool = False) -> None:
         )
 
 
-def _candidates(thread: Thread, messages: Sequence[Turn]) -> Iterator[Run]:
+def _candidates(thread: Thread, messages: Sequence[Turn]) -> Iterator[Run | None]:
     # History that fits several threads, as a restarted agent's does, starts a new thread with every request.
     # Its run is known by the request before, or by this same one if it is sent again.
     may_have_moved = not thread.named and (before := previous_request(messages))
     if may_have_moved:
-        yield from _newest("request_digest", request_digest(thread, before))
-    if own := _newest("thread_id", thread.pk):
-        yield from own
+        yield one(Run, locked=True, request_digest=request_digest(thread, before))
+    if own := one(Run, locked=True, thread_id=thread.pk):
+        yield own
     elif may_have_moved:
-        yield from _newest("request_digest", request_digest(thread, messages))
-
-
-def _newest(column: str, value: int) -> list[Run]:
-    # Every call asks this, and building the query would take longer than running it.
-    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    newest = f"SELECT * FROM {Run._meta.db_table} WHERE {column} = %s ORDER BY id DESC LIMIT 1 {lock}"
-    return list(Run.objects.raw(newest, [value]))
+        yield one(Run, locked=True, request_digest=request_digest(thread, messages))
 
 
 def _trail_length(bot: Bot) -> int:

@@ -3,6 +3,8 @@ import asyncio
 import os
 
 import django
+from django.core.signals import request_started
+from django.db import close_old_connections, reset_queries
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guardian.settings")
 django.setup(set_prefix=False)
@@ -15,6 +17,9 @@ from guardian import upstream
 from guardian.pages import PageHandler, Receive, Scope, Send
 
 api, pages = ApiHandler(), PageHandler()
+# Both handlers look after their own connections, and these two would cost each request a trip to another thread.
+request_started.disconnect(close_old_connections)
+request_started.disconnect(reset_queries)
 # Otherwise the first reply would wait for it, while holding the write lock.
 load_price_list()
 

@@ -65,9 +65,15 @@ def as_json(text: str) -> str:
 
 
 @register.filter
-def rule_titles(findings: Iterable[Finding | dict[str, Any]]) -> str:
-    names = dict.fromkeys(found.rule if isinstance(found, Finding) else found["rule"] for found in findings)
-    return ", ".join(map(rule_title, names))
+def rule_titles(findings: Iterable[Finding]) -> str:
+    return ", ".join(dict.fromkeys(rule_title(found.rule) for found in findings))
+
+
+@register.filter
+def rule_effects(findings: Iterable[dict[str, Any]]) -> str:
+    """For a rescan, in which a rule may only go from cutting to reporting."""
+    effects = (rule_title(found["rule"]) + ("" if found["enforced"] else " (reported)") for found in findings)
+    return ", ".join(dict.fromkeys(effects))
 
 
 @register.filter

@@ -1,11 +1,13 @@
 """Starting a rescan, reading its preview, and applying or undoing it."""
 
 from django.contrib import messages
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from conversations.models import Bot, Rescan, RescanChange
+from conversations.models import Bot, Rescan, RescanChange, Thread
+from conversations.queries.threads import with_opening
 from conversations.queries.visible import visible_threads
 from conversations.services import rescans
 from conversations.views.parameters import actor_of, number_in
@@ -39,7 +41,8 @@ def rescan_page(request: HttpRequest, rescan_id: int) -> HttpResponse:
     changes = rescan.changes.filter(pk__gt=number_in(request.GET, "after") or 0).order_by("pk")
     if kind in RescanChange.Kind.values:
         changes = changes.filter(kind=kind)
-    rows = [] if rescan.is_busy else list(changes.select_related("message__thread")[: PAGE + 1])
+    threads = Prefetch("message__thread", with_opening(Thread.objects.all()))
+    rows = [] if rescan.is_busy else list(changes.select_related("message").prefetch_related(threads)[: PAGE + 1])
     context = {
         "rescan": rescan,
         "kind": kind,

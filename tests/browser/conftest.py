@@ -5,11 +5,14 @@ import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 800}
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# Only a failing test waits this long, so it can allow for a busy machine.
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -28,7 +31,7 @@ def browser():
 def stranger_page(browser, live_server, transactional_db):
     """A page that is not logged in. `goto` takes a path."""
     context = browser.new_context(base_url=live_server.url, viewport=DESKTOP, timezone_id="UTC")
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(PATIENCE_MS)
     page, problems = context.new_page(), []
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))

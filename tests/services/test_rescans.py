@@ -235,3 +235,9 @@ def test_a_rescan_gates_with_the_threads_own_system_prompt_or_else_the_bots(bot,
     monkeypatch.setattr(gate, "inspect", inspect)
     preview(bot)
     assert inspect.call_args.kwargs["system"] == seen
+
+
+def test_a_preview_says_when_a_rule_goes_from_cutting_to_reporting(owner_client, bot, thread):
+    reply(thread, SICK)
+    set_rules(bot, ALL_OFF | {"loop": {"mode": "report"}})
+    assert "Loop → Loop (reported)" in owner_client.get(preview(bot).get_absolute_url()).text

@@ -119,6 +119,11 @@ class Message(models.Model):
         return self.content if self.raw is None else self.raw
 
     @property
+    def broke_off(self) -> bool:
+        """Its call failed or its caller left, so the outcome is only the gate's, and nothing came of it."""
+        return self.discarded == self.Discarded.FAILED and self.outcome != Outcome.REGENERATED
+
+    @property
     def healed_text(self) -> str:
         return self.content if self.healed is None else self.healed
 

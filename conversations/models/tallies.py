@@ -4,8 +4,8 @@ from django.db import models
 class Tally(models.Model):
     """Hourly counts kept by the write path, so that figures never need a scan of the messages.
 
-    `counter` is "replies" (every gated reply, failed attempts included), "tripped", "outcome:NAME" (one for each reply
-    that was not a failed attempt) or "rule:NAME" (replies on which that rule was enforced).
+    `counter` is "replies" (every gated reply, failed attempts included), "tripped", "outcome:NAME" (what became of a
+    reply that tripped, unless it broke off) or "rule:NAME" (replies on which that rule was enforced).
     """
 
     hour = models.DateTimeField()

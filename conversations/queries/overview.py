@@ -19,7 +19,8 @@ LISTED = 8
 MOST_COUNTED = 1000
 # A model stands out if it trips this often, at this share of its replies, and this many times as much as the others.
 OUTLIER_TRIPS, OUTLIER_RATE, OUTLIER_FACTOR = 5, 0.05, 3
-CHARTED = ("replies", "tripped", "broke_off", "outcome:healed", "outcome:fallback")
+OUTCOMES = (Outcome.HEALED, Outcome.REGENERATED, Outcome.FALLBACK)
+CHARTED = ("replies", "tripped", *(f"outcome:{outcome}" for outcome in OUTCOMES))
 
 
 @dataclass
@@ -40,10 +41,8 @@ class Counts:
 
     @property
     def outcomes(self) -> dict[str, int]:
-        """What became of the replies that tripped. A regeneration counts once, by the attempt that failed."""
-        healed, fallback = self.counters[f"outcome:{Outcome.HEALED}"], self.counters[f"outcome:{Outcome.FALLBACK}"]
-        regenerated = max(self.tripped - healed - fallback - self.counters["broke_off"], 0)
-        return {Outcome.HEALED: healed, Outcome.REGENERATED: regenerated, Outcome.FALLBACK: fallback}
+        """What became of the replies that tripped."""
+        return {outcome: self.counters[f"outcome:{outcome}"] for outcome in OUTCOMES}
 
     @property
     def rules(self) -> list[tuple[str, int]]:

@@ -17,7 +17,7 @@ from conversations.queries.cursors import Cursor
 from conversations.queries.search import Phrase
 from conversations.queries.visible import hidden_thread_ids
 
-SLICE_ROWS = 2000
+SLICE_ROWS = 1000
 SLICE_CHARS = 3_000_000
 # Among flagged replies, each of these columns has an index. The more selective come first.
 INDEXED = ("outcome", "model", "review", "bot_id")
@@ -28,6 +28,14 @@ class Scope(models.TextChoices):
     TRIPPED = "tripped"
     STYLE = "style", "Style reports"
     ALL = "all", "All replies"
+
+
+SCOPE_COLUMNS: dict[str, dict[str, bool]] = {
+    Scope.FLAGGED: {"flagged": True},
+    Scope.TRIPPED: {"tripped": True},
+    Scope.STYLE: {"style_flagged": True},
+    Scope.ALL: {},
+}
 
 
 @dataclass(frozen=True)
@@ -67,9 +75,12 @@ def find(filters: Filters, *, limit: int, after: Cursor | None = None, newer: bo
 
 
 def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator[tuple[Cursor, bool, list[str]]]:
-    scope_column = {Scope.FLAGGED: "flagged", Scope.TRIPPED: "tripped", Scope.STYLE: "style_flagged"}
-    wanted = filters.columns | ({} if filters.scope == Scope.ALL else {scope_column[Scope(filters.scope)]: True})
     rows, prefix = (Finding.objects.filter(rule=filters.rule), "message__") if filters.rule else (_indexed(filters), "")
+    columns = {"role": Role.ASSISTANT, **filters.columns, **SCOPE_COLUMNS[filters.scope]}
+    wanted = {prefix + name: value for name, value in columns.items()}
+    if filters.rule and filters.scope == Scope.TRIPPED:
+        # Not a reply that this rule only reported, and another one cut.
+        wanted["enforced"] = True
     key = "message_id" if filters.rule else "id"
 
     if filters.start:
@@ -86,10 +97,10 @@ def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator
 
     hidden = hidden_thread_ids()
     # An attempt that broke off has the gate's outcome, but nothing came of it.
-    sent_only = wanted.get("outcome") in (Outcome.CLEAN, Outcome.HEALED)
-    names = ("thread_id", "discarded", "role", *wanted, *(("content", "raw") if filters.query else ()))
-    values = [Role.ASSISTANT, *wanted.values()]
-    read = rows.values_list("sent_at", key, *(prefix + name for name in names))[:SLICE_ROWS]
+    sent_only = columns.get("outcome") in (Outcome.CLEAN, Outcome.HEALED)
+    texts = (f"{prefix}content", f"{prefix}raw") if filters.query else ()
+    values = list(wanted.values())
+    read = rows.values_list("sent_at", key, f"{prefix}thread_id", f"{prefix}discarded", *wanted, *texts)[:SLICE_ROWS]
     for sent_at, pk, thread_id, discarded, *row in read.iterator(chunk_size=100):
         is_left_out = thread_id in hidden or (sent_only and discarded == Message.Discarded.FAILED)
         passes = row[: len(values)] == values and not is_left_out

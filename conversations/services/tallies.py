@@ -32,6 +32,6 @@ def _keys(reply: Message, rules: Iterable[str]) -> Iterator[Key]:
     counters = ["replies", *(f"rule:{rule}" for rule in set(rules))]
     if reply.tripped:
         counters.append("tripped")
-    if reply.discarded != Message.Discarded.FAILED:
+    if reply.tripped and not reply.broke_off:
         counters.append(f"outcome:{reply.outcome}")
     return ((hour, reply.bot_id, reply.model, reply.provider, counter) for counter in counters)

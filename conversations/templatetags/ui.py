@@ -39,7 +39,7 @@ def outcome_badge(reply: Message) -> str:
     """What Guardian did with a reply, or in observe mode what it would have done."""
     outcome = Outcome(reply.outcome)
     label, tone = outcome.label, OUTCOME_TONES[outcome]
-    if reply.discarded == Message.Discarded.FAILED and outcome != Outcome.REGENERATED:
+    if reply.broke_off:
         label, tone = "Broke off", ""
     elif outcome == Outcome.CLEAN and (reply.flagged or reply.style_flagged):
         label, tone = "Reported", ""

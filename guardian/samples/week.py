@@ -32,9 +32,10 @@ class SampleBot:
     routes: tuple[Route, ...]
 
 
+AGENT = SampleBot("sample-support", "agent", "guard", 60, talk.SUPPORT, (SMALL, SMALL, LARGE))
 BOTS = (
     SampleBot("sample-companion", "companion", "guard", 90, talk.COMPANION, (LARGE, LARGE, LARGE_ELSEWHERE, BROKEN)),
-    SampleBot("sample-support", "agent", "guard", 60, talk.SUPPORT, (SMALL, SMALL, LARGE)),
+    AGENT,
     SampleBot("sample-story", "roleplay", "observe", 20, talk.STORY, (STORYTELLER,)),
 )
 

@@ -1,21 +1,21 @@
-"""Times every page and API read on a database of a given size.
+"""Times every page and API read at 10,000 messages, then grows the database and times them again.
 
     python -m tests.benchmarks.pages --messages 1000000
 
-It works on a scratch SQLite file, or on the empty database that DATABASE_URL names. With --keep FOLDER, a second run
-uses the same data again. A time is the median of seven requests, in this process, from middleware to rendered body.
-The CPU time is steadier on a busy machine, but leaves out what a PostgreSQL server does.
+It works on a scratch SQLite file, or on the empty database that DATABASE_URL names. A time runs from middleware to
+rendered body, in this process. It is the fastest of nine passes over all the pages, since other load only adds to it.
 """
 
 import argparse
+import math
 import os
-import statistics
+import sys
 import tempfile
 import time
 
 import django
 
-ROUNDS = 7
+PASSES, BASELINE = 9, 10_000
 
 
 def addresses():
@@ -24,9 +24,9 @@ def addresses():
     from tests.benchmarks.filling import LONG_THREAD
 
     spiral = Thread.objects.filter(title__contains="spiral").earliest("pk").messages.get(tripped=True)
-    long, run = Thread.objects.get(key=LONG_THREAD), Run.objects.filter(bot__name="sample-support").earliest("pk")
+    long, run = Thread.objects.get(key=LONG_THREAD), Run.objects.exclude(key=None).earliest("pk")
     halfway = long.messages.order_by("position")[long.message_count // 2]
-    middle = Message.objects.get(pk=Message.objects.latest("pk").pk // 2)
+    middle = Message.objects.order_by("sent_at").only("sent_at")[Message.objects.count() // 2]
     lists = [
         "",
         "bot=sample-support",
@@ -54,6 +54,8 @@ def addresses():
         f"/replies/{spiral.pk}/",
         f"/replies/{spiral.pk}/older/",
         *(f"/threads/?{query}" for query in ("", "health=tripped", "bot=sample-story", "q=nowhere-to-be-found")),
+        *(f"/threads/?health=tripped&bot={name}" for name in ("sample-companion", "sample-story")),
+        *(f"/runs/?{query}" for query in ("state=stuck", "bot=sample-support", "bot=sample-support&state=running")),
         *(f"/threads/{long.pk}/?{query}" for query in ("", f"turn={halfway.pk}", f"turn={halfway.pk}&panel=trail")),
         f"/threads/{spiral.thread_id}/?turn={spiral.pk}&panel=trail",
         *("/threads/rescans/", "/runs/", f"/runs/{run.pk}/", "/alerts/", "/try/", "/upload/", "/connect/"),
@@ -70,21 +72,26 @@ def addresses():
     return dict.fromkeys(pages) | reads
 
 
-def measure(client, address, headers):
+def measure(client):
+    """For each address: its time in milliseconds, and its number of queries."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    client.get(address, headers=headers)
-    times, cpu_started = [], time.process_time()
-    for _ in range(ROUNDS):
-        started = time.perf_counter()
-        client.get(address, headers=headers)
-        times.append(time.perf_counter() - started)
-    cpu = (time.process_time() - cpu_started) / ROUNDS
-    with CaptureQueriesContext(connection) as queries:
-        status = client.get(address, headers=headers).status_code
-    failure = f"  (status {status})" if status >= 400 else ""
-    print(f"{statistics.median(times) * 1000:6.0f} {cpu * 1000:6.0f} {len(queries):7}  {address.rstrip('?')}{failure}")
+    from conversations.services.bots import rotate_key
+
+    pages = addresses()
+    keys = {bot: rotate_key(bot) for bot in set(pages.values()) if bot}
+    results = dict.fromkeys(pages, (math.inf, math.inf))
+    for _ in range(PASSES):
+        for address, bot in pages.items():
+            with CaptureQueriesContext(connection) as queries:
+                started = time.perf_counter()
+                response = client.get(address, headers={"authorization": f"Bearer {keys[bot]}"} if bot else {})
+                taken = (time.perf_counter() - started) * 1000
+            if response.status_code >= 400:
+                sys.exit(f"{address} answered with status {response.status_code}.")
+            results[address] = tuple(map(min, results[address], (taken, len(queries))))
+    return results
 
 
 def run(messages):
@@ -92,30 +99,32 @@ def run(messages):
     from django.db import connection
     from django.test import Client
 
-    from conversations.models import Message
-    from conversations.services.bots import rotate_key
+    from conversations.models import Bot, Message
     from conversations.services.database import prepare_database
-    from tests.benchmarks.filling import fill
+    from tests.benchmarks.filling import Filler
 
     prepare_database()
-    if not Message.objects.exists():
-        fill(messages)
-        User.objects.create_superuser("benchmark@example.com")
-    client = Client(headers={"host": "localhost"})
-    # This fails on a database that the benchmark did not fill, before any bot's key is changed.
-    client.force_login(User.objects.get(username="benchmark@example.com"))
-    print(f"{Message.objects.count():,} messages on {connection.display_name}\n{'ms':>6} {'CPU ms':>6} {'queries':>7}")
-    for address, bot in addresses().items():
-        measure(client, address, {"authorization": f"Bearer {rotate_key(bot)}"} if bot else {})
+    if Bot.objects.exists():
+        sys.exit("This benchmark needs an empty database.")
+    client, filler, results = Client(headers={"host": "localhost"}), Filler(), []
+    client.force_login(User.objects.create_superuser("benchmark@example.com"))
+    for size in (BASELINE, messages):
+        started = time.perf_counter()
+        filler.grow_to(size)
+        seconds = time.perf_counter() - started
+        print(f"{Message.objects.count():,} messages on {connection.display_name}, in {seconds:.0f} s", flush=True)
+        results.append(measure(client))
+    print(f"{'ms before':>9} {'ms after':>9} {'ratio':>6} {'queries':>8}")
+    for (before, few), (address, (after, many)) in zip(results[0].values(), results[1].items(), strict=True):
+        print(f"{before:9.1f} {after:9.1f} {after / before:6.1f} {few:4} {many:3}  {address.rstrip('?')}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--messages", type=int, default=20_000)
-    parser.add_argument("--keep", metavar="FOLDER")
+    parser.add_argument("--messages", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(GUARDIAN_DATA_DIR=options.keep or scratch, DJANGO_SETTINGS_MODULE="guardian.settings")
+        os.environ.update(GUARDIAN_DATA_DIR=scratch, DJANGO_SETTINGS_MODULE="guardian.settings")
         os.environ.setdefault("GUARDIAN_SECRET_KEY", "a secret for this benchmark only, and long enough to be accepted")
         django.setup()
         run(options.messages)

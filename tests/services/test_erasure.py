@@ -150,7 +150,7 @@ def test_spend_stays_counted(private_thread):
 def test_other_threads_and_their_figures_are_untouched(thread, private_thread):
     kept = reply(thread, GOOD)
     erase_thread(private_thread)
-    assert (list(Message.objects.all()), counters()) == ([kept], {"replies": 1, "outcome:clean": 1})
+    assert (list(Message.objects.all()), counters()) == ([kept], {"replies": 1})
 
 
 def test_deleting_single_turns_keeps_the_threads_totals_right(thread):

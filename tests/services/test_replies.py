@@ -63,7 +63,7 @@ def test_many_new_threads_are_stored_in_a_fixed_number_of_queries(bot, django_as
     assert list(bot.threads.values_list("message_count", flat=True)) == [2] * 10
 
 
-def test_a_failed_attempt_counts_as_a_trip_but_not_as_an_outcome(thread):
+def test_a_regeneration_counts_once_by_the_attempt_that_tripped(thread):
     reply(thread, SICK, discarded="failed", outcome="regenerated")
     reply(thread, GOOD, outcome="regenerated")
     assert counters().items() >= {"replies": 2, "tripped": 1, "outcome:regenerated": 1}.items()

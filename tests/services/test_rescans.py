@@ -94,7 +94,7 @@ def test_a_rule_that_was_turned_off_gives_the_text_back(bot, thread):
     assert applied(preview(bot)).counts["returned"] == 1
     message.refresh_from_db()
     assert (message.content, message.raw, message.flagged) == (SICK, None, False)
-    assert books(bot)[1:] == ([], {"replies": 1, "outcome:clean": 1}, [(0, None)])
+    assert books(bot)[1:] == ([], {"replies": 1}, [(0, None)])
 
 
 @pytest.mark.parametrize("today", [{}, ALL_OFF])

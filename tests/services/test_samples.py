@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.core import mail
 from django.utils import timezone
 
-from conversations.models import Alert, Attempt, Bot, Fingerprint, Message, Tally, Thread
+from conversations.models import Alert, Attempt, Bot, Fingerprint, Message, Run, Spend, Tally, Thread
 from conversations.queries.overview import figures
 from conversations.queries.periods import period_named
 from conversations.services.bots import create_bot
@@ -35,12 +35,25 @@ def test_the_week_holds_both_incidents_the_whole_ladder_and_one_broken_provider(
     assert {alert.state for alert in Alert.objects.all()} == {Alert.State.UNMAILED}
 
 
+def test_the_sample_agent_finishes_some_runs_and_meets_each_limit_without_passing_it(db):
+    load_samples()
+
+    runs = Run.objects.all()
+    assert {run.state for run in runs} == {"model", "max_steps", "token_budget", "timeout", "stuck"}
+    for run in runs:
+        assert run.tokens == sum(attempt.tokens for attempt in run.attempts.all()) <= run.token_budget
+        assert run.steps == run.attempts.count() <= run.max_steps
+        assert run.model_seconds <= run.run_timeout
+    assert Alert.objects.filter(kind=Alert.Kind.RUN_STOPPED).count() == 4
+    assert not Spend.objects.exists()
+
+
 def test_loading_twice_stores_once_and_removal_leaves_only_the_owners_data(thread):
     create_bot(Bot(name="sample-companion"))
     reply(thread, SICK)
 
     def census():
-        return [model.objects.count() for model in (Bot, Thread, Message, Attempt, Fingerprint, Tally)]
+        return [model.objects.count() for model in (Bot, Thread, Message, Attempt, Fingerprint, Tally, Run, Alert)]
 
     before = census()
     assert load_samples()

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from conversations.queries.reply_search import find
 from conversations.services.samples import load_samples
 from conversations.views.reply_filters import ReplyFilterForm
+from guardian.gate import Thresholds
 from tests.chat import GOOD, SICK, reply
 
 
@@ -24,8 +25,14 @@ def test_an_empty_dashboard_offers_upload_and_sample_data(owner_client):
     assert "Load sample data" in page
 
 
-def test_every_figure_links_to_exactly_its_rows(owner_client):
+def test_every_figure_links_to_exactly_its_rows(owner_client, thread):
     load_samples()
+    route = {"model": "sample-small", "provider": "Birch"}
+    broke_off = reply(thread, SICK, discarded="failed", **route)
+    loop_reported = Thresholds({"loop": {"mode": "report"}})
+    cut_by_another_rule = reply(thread, f"<think>Be brief.</think>{SICK}", thresholds=loop_reported, **route)
+    assert broke_off.tripped
+    assert cut_by_another_rule.findings.filter(rule="loop", enforced=False).exists()
     owner_client.cookies["guardian_zone"] = "Asia/Kolkata"
     page = owner_client.get("/").text
     patterns = {

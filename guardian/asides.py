@@ -75,7 +75,14 @@ def with_loops(raw: str, verdict: gate.Verdict, loops: Iterable[Loop], *, observ
 def reasoning_of(message: Json) -> str:
     # A refusal counts too, since it is free text that the gate does not see.
     texts = map(message.get, (*REASONING_FIELDS, "refusal"))
-    return next((text for text in texts if text and isinstance(text, str)), "")
+    return next((text for text in texts if text and isinstance(text, str)), "") or _detailed_reasoning(message)
+
+
+def _detailed_reasoning(message: Json) -> str:
+    """OpenRouter's list of parts, some of which hold only a signature."""
+    if not isinstance(parts := message.get("reasoning_details"), list):
+        return ""
+    return "".join(str(part.get("text") or part.get("summary") or "") for part in parts if isinstance(part, dict))
 
 
 def arguments_of(call: Json) -> str:

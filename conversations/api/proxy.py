@@ -124,7 +124,8 @@ async def embeddings(request: HttpRequest, bot: Bot) -> HttpResponseBase:
 
 async def _embed(bot: Bot, body: Json, data: bytes) -> bytes:
     metered, answer = Attempt(), b""
-    await in_database(budgets.reserve, bot, metered, model=str(body.get("model") or ""), body=body, max_tokens=0)
+    model, billed = str(body.get("model") or ""), {"input": body.get("input")}
+    await in_database(budgets.reserve, bot, metered, model=model, body=billed, max_tokens=0)
     try:
         async with upstream.forward(upstream_of(bot), "/embeddings", data) as response:
             answer = await response.read()

@@ -1,14 +1,14 @@
 """Recognising removed text by its fingerprints."""
 
-import functools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from conversations.models import Bot, Fingerprint, Message, Thread
-from conversations.queries.rows import Prepared, Slot
+from conversations.queries.rows import Slot, prepared, slots
 from guardian import fingerprints
 
 # Outside its own thread, a shorter text may just as well be somebody else's.
@@ -29,12 +29,12 @@ class Origin:
 
 
 def has_any(bot: Bot) -> bool:
-    return bool(_first_fingerprint().objects(bot=bot.pk))
+    return bool(_first_fingerprint().rows(bot=bot.pk))
 
 
-@functools.cache
-def _first_fingerprint() -> Prepared[Fingerprint]:
-    return Prepared(Fingerprint.objects.filter(bot=Slot("bot"))[:1])
+@prepared
+def _first_fingerprint() -> QuerySet[Fingerprint]:
+    return Fingerprint.objects.filter(bot=Slot("bot"))[:1]
 
 
 def scope_of(bot: Bot, thread_key: str) -> int:
@@ -75,13 +75,17 @@ def still_stored(digests: Collection[int]) -> set[int]:
 def curated_originals(bot: Bot, texts: dict[int, str]) -> dict[int, int]:
     """For each long text that a model wrote and the owner then took out or changed, that message's id."""
     long = {key: plain for key, text in texts.items() if len(plain := fingerprints.letters(text)) >= LONG_LETTERS}
-    wordings = {key: fingerprints.wording_digest(bot.digest_key, plain) for key, plain in long.items()}
-    curated = Q(message__quarantined=True) | Q(message__change__in=(Message.Change.TRIMMED, Message.Change.EDITED))
-    ids: dict[int, int] = {}
-    for batch in in_batches(set(wordings.values())):
-        rows = bot.fingerprints.filter(curated, digest__in=batch, message__attempt__isnull=False)
-        ids.update(rows.values_list("digest", "message"))
+    wordings = {key: fingerprints.digest(bot.digest_key, plain) for key, plain in long.items()}
+    batches = (_curated().rows(bot=bot.pk, digests=batch) for batch in in_batches(set(wordings.values())))
+    ids = {digest: id for rows in batches for digest, id in rows}
     return {key: ids[digest] for key, digest in wordings.items() if digest in ids}
+
+
+@prepared
+def _curated() -> QuerySet[Fingerprint, Any]:
+    curated = Q(message__quarantined=True) | Q(message__change__in=(Message.Change.TRIMMED, Message.Change.EDITED))
+    rows = Fingerprint.objects.filter(curated, bot=Slot("bot"), digest__in=slots("digests"))
+    return rows.filter(message__attempt__isnull=False).values_list("digest", "message")
 
 
 def origins(thread: Thread, texts: Sequence[str]) -> list[Origin | None]:

@@ -1,7 +1,7 @@
 """Recognising the history that a proxy client sends: which stored turn each of its turns is."""
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries import fingerprints
-from conversations.queries.rows import Prepared, Slot
+from conversations.queries.rows import Slot, prepared, slots
 from guardian import aligning, resent
 from guardian.fingerprints import letters, turn_digest
 
@@ -97,29 +97,23 @@ def recognise(thread: Thread, sent: Sequence[Sent]) -> Recognition:
     return found
 
 
-def _stored(messages: QuerySet[Message]) -> Iterator[Stored]:
-    return map(Stored._make, messages.values_list(*Stored._fields))
-
-
-def _turns(thread: int | Slot) -> QuerySet[Message]:
-    messages = Message.objects.filter(thread=thread).order_by("-position")
-    return messages.exclude(role=Role.SYSTEM).exclude(discarded=Message.Discarded.FAILED)
-
-
-@functools.lru_cache(maxsize=256)
-def _newest_turns(count: int) -> Prepared[Message]:
-    return Prepared(_turns(Slot("thread")).values_list(*Stored._fields)[:count])
+@prepared
+def _newest_turns(count: int, by_digest: bool) -> QuerySet[Message, Any]:
+    turns = Message.objects.filter(thread=Slot("thread")).exclude(role=Role.SYSTEM)
+    if by_digest:
+        turns = turns.filter(digest__in=slots("digests"), position__lt=Slot("before"))
+    return turns.exclude(discarded=Message.Discarded.FAILED).order_by("-position").values_list(*Stored._fields)[:count]
 
 
 def _rows(thread: Thread, sent: Sequence[Sent]) -> list[Stored]:
     """The end of the thread, and any older turns that the client sends, oldest first."""
     count = len(sent) + SLACK_TURNS
-    rows = list(map(Stored._make, _newest_turns(count).rows(thread=thread.pk)))
+    rows = list(map(Stored._make, _newest_turns(count, False).rows(thread=thread.pk)))
     if len(rows) == count:
-        known = _by_digest(thread.bot, rows)
+        known, before = _by_digest(thread.bot, rows), rows[-1].position
         missing = {turn.digest for turn in sent[: history_length(sent)]} - known.keys()
         for digests in fingerprints.in_batches(missing):
-            rows += _stored(_turns(thread.pk).filter(digest__in=digests, position__lt=rows[count - 1].position)[:count])
+            rows += map(Stored._make, _newest_turns(count, True).rows(thread=thread.pk, digests=digests, before=before))
     return sorted(rows, key=lambda row: row.position)
 
 
@@ -234,4 +228,5 @@ def _match_removed(found: Recognition, unknown: dict[int, Sent]) -> None:
 
 def _by_id(ids: Iterable[int]) -> dict[int, Stored]:
     wanted = set(ids)
-    return {row.id: row for row in _stored(Message.objects.filter(pk__in=wanted))} if wanted else {}
+    rows = Message.objects.filter(pk__in=wanted).values_list(*Stored._fields) if wanted else []
+    return {row.id: row for row in map(Stored._make, rows)}

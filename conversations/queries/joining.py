@@ -1,14 +1,14 @@
 """Which thread a proxy request belongs to, when it names none."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries.history import Recognition, Sent, history_length, recognise
-from conversations.queries.rows import Prepared, Slot
+from conversations.queries.rows import Slot, one, prepared
 from guardian.fingerprints import wording_digest
 
 # A turn that more threads than this hold says too little about which one it is.
@@ -51,16 +51,18 @@ def _clues(bot: Bot, history: Sequence[Sent]) -> Iterator[dict[str, int]]:
 
 
 def _candidates(bot: Bot, clue: dict[str, int], question: Sent, user_digest: int | None) -> list[Thread]:
-    threads = _holders(tuple(clue), user_digest is None).objects(**clue, question=question.digest, user=user_digest)
-    # Digests are keyed by bot, so the query needs no filter on it, which could lead SQLite to a worse index.
-    found = [thread for thread in threads if thread.bot_id == bot.pk]
+    # Digests are keyed by bot, so this query needs no filter on it, which could lead SQLite to a worse index.
+    ids = _holders(tuple(clue), user_digest is None).rows(**clue, question=question.digest, user=user_digest)
+    if len(ids) > MAX_CANDIDATES:
+        return []
+    found = [thread for (id,) in ids if (thread := one(Thread, id=id, bot_id=bot.pk))]
     for thread in found:
         thread.bot = bot
-    return found if len(found) <= MAX_CANDIDATES else []
+    return found
 
 
-@functools.cache
-def _holders(lookups: tuple[str, ...], is_anonymous: bool) -> Prepared[Thread]:
+@prepared
+def _holders(lookups: tuple[str, ...], is_anonymous: bool) -> QuerySet[Thread, Any]:
     messages = Message.objects.filter(**{lookup: Slot(lookup) for lookup in lookups})
     threads = Thread.objects.filter(
         Q(user_digest=None if is_anonymous else Slot("user")) | Q(user_digest=None, source=Source.IMPORT),
@@ -68,7 +70,7 @@ def _holders(lookups: tuple[str, ...], is_anonymous: bool) -> Prepared[Thread]:
         pk__in=messages.order_by("-thread_id").values("thread").distinct()[:NEWEST_HOLDERS],
         loading=False,
     )
-    return Prepared(threads[: MAX_CANDIDATES + 1])
+    return threads.values_list("pk")[: MAX_CANDIDATES + 1]
 
 
 def _holds_all(found: Recognition, length: int) -> bool:

@@ -68,12 +68,12 @@ class ProxyClaim:
         user_digest = None if user is None else digest(bot.digest_key, "user", user)
         if self.thread_key:
             return recognise(open_thread(bot, self.thread_key, Source.PROXY, user_digest=user_digest), sent)
-        if found := only_thread_holding(bot, sent, user_digest):
+        found = only_thread_holding(bot, sent, user_digest)
+        if found and (locked := one(Thread, locked=True, id=found.thread.pk)):
+            if locked.user_digest != user_digest:
+                Thread.objects.filter(pk=locked.pk).update(user_digest=user_digest)
             # Another request may have written to the thread before this one got the lock.
-            if locked := one(Thread, locked=True, id=found.thread.pk):
-                if locked.user_digest != user_digest:
-                    Thread.objects.filter(pk=locked.pk).update(user_digest=user_digest)
-                return found if locked.message_count == found.thread.message_count else recognise(found.thread, sent)
+            return found if locked.message_count == found.thread.message_count else recognise(found.thread, sent)
         key = f"chat-{secrets.token_hex(6)}"
         return recognise(Thread(bot=bot, key=key, named=False, source=Source.PROXY, user_digest=user_digest), sent)
 

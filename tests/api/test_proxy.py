@@ -94,9 +94,13 @@ def test_tool_calls_without_an_index_keep_their_extra_content(ask, model):
     [
         (Reply(after=tool_call("say", '{"text": "' + LOOP * 20), pause=0.0005), "argument_loop"),
         (Reply(before=[{"reasoning_content": " Brighton."}] * 4000, pause=0.0005), "reasoning_loop"),
+        (
+            Reply(before=[{"reasoning_details": [{"text": " Brighton.", "index": 0}]}] * 4000, pause=0.0005),
+            "reasoning_loop",
+        ),
         (Reply(after=tool_call("say", '{"text": "Hel'), finish_reason="length"), "cut_off"),
     ],
-    ids=["arguments", "reasoning", "cut off"],
+    ids=["arguments", "reasoning", "reasoning details", "cut off"],
 )
 def test_a_fault_beside_the_text_is_regenerated(ask, model, sick, rule):
     model.will(sick, GOOD)
@@ -292,7 +296,7 @@ def test_what_cannot_be_gated_is_refused_with_the_way_out(chat, sdk, model):
 def test_models_and_embeddings_pass_through(sdk, model):
     usage = {"prompt_tokens": 2, "total_tokens": 2}
     model.will(Answer(200, {"data": [{"embedding": [0.5], "index": 0}], "usage": usage}))
-    assert sdk.embeddings.create(model="e", input="Hi").data[0].embedding == [0.5]
+    assert sdk.embeddings.create(model="e", input="Hi", extra_body={"messages": 5}).data[0].embedding == [0.5]
     assert [each.id for each in sdk.models.list()] == [sdk.models.retrieve("scripted").id]
 
 

@@ -29,7 +29,7 @@ LITELLM_OFFLINE = {"LITELLM_TELEMETRY_DISABLED": "true"} | {
     f"LITELLM_LOCAL_{name}": "True"
     for name in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
 }
-WORDS = (Path(__file__).parents[2] / "docs/architecture.md").read_text().split()
+WORDS = [word for word in (Path(__file__).parents[2] / "docs/architecture.md").read_text().split() if word.isalpha()]
 FILL = """
 from conversations.services.replies import Draft, store_turns
 thread = Thread(bot=Bot.objects.get(), key="long", source="proxy")
@@ -40,7 +40,7 @@ store_turns([Draft(thread, ("user", "assistant")[n % 2], f"This is turn {n}.", s
 def prose(chars):
     text = ""
     while len(text) < chars:
-        words = random.choices([word for word in WORDS if word.isalpha()], k=random.randint(6, 18))
+        words = random.choices(WORDS, k=random.randint(6, 18))
         text += " ".join(words).capitalize() + ". "
     return text[: chars - 1] + "."
 

@@ -1,10 +1,13 @@
 """Pairing the turns that a client or a log holds with the stored ones, by their digests."""
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 # Pairing takes a bit for each turn on one side times each on the other, so only the newest are compared.
 MOST_COMPARED = 10_000
+# Even among a handful of stock phrases, a run of this many turns comes only once.
+TELLING_RUN = 16
 
 
 def align(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
@@ -16,6 +19,22 @@ def align(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
         return {index: len(stored) - overlap + index for index in range(overlap)}
     rest = best_pairs(stored[start:], sent[start:])
     return {index: index for index in range(start)} | {start + index: start + at for index, at in rest.items()}
+
+
+def anchored_pairs(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
+    """Pairs in their order, for histories of any length. Turns that come once on each side hold the others in place."""
+    start = _common_start(stored, sent)
+    pairs = {index: index for index in range(start)}
+    anchors = _anchors(stored[start:], sent[start:], 1) or _anchors(stored[start:], sent[start:], TELLING_RUN)
+    sent_from = stored_from = start
+    for index, at in [*((start + index, start + at) for index, at in anchors), (len(sent), len(stored))]:
+        if index > sent_from and at > stored_from:
+            between = best_pairs(stored[stored_from:at], sent[sent_from:index])
+            pairs.update((sent_from + each, stored_from + between[each]) for each in sorted(between))
+        if index < len(sent):
+            pairs[index] = at
+        sent_from, stored_from = index + 1, at + 1
+    return pairs
 
 
 def best_pairs(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
@@ -49,6 +68,29 @@ def best_pairs(stored: Sequence[int], sent: Sequence[int]) -> dict[int, int]:
         else:
             width -= 1
     return pairs
+
+
+def _anchors(stored: Sequence[int], sent: Sequence[int], width: int) -> list[tuple[int, int]]:
+    """The longest chain of runs that each side has once and in the same order, by patience sorting."""
+    places = _unique_runs(stored, width)
+    ends: list[int] = []
+    ranked = []
+    for run, index in _unique_runs(sent, width).items():
+        if (at := places.get(run)) is not None:
+            rank = bisect_left(ends, at)
+            ends[rank : rank + 1] = [at]
+            ranked.append((rank, index, at))
+    chain: list[tuple[int, int]] = []
+    for rank, index, at in reversed(ranked):
+        if rank == len(ends) - len(chain) - 1:
+            chain.append((index, at))
+    return chain[::-1]
+
+
+def _unique_runs(digests: Sequence[int], width: int) -> dict[tuple[int, ...], int]:
+    runs = [tuple(digests[start : start + width]) for start in range(len(digests) - width + 1)]
+    counts = Counter(runs)
+    return {run: start for start, run in enumerate(runs) if counts[run] == 1}
 
 
 def _overlap(stored: Sequence[int], sent: Sequence[int]) -> int:

@@ -1,16 +1,17 @@
 import functools
+import random
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guardian.aligning import align, best_pairs
+from guardian.aligning import align, anchored_pairs, best_pairs
 
 TURNS = st.lists(st.integers(0, 4), max_size=12)
 
 
-@given(TURNS, TURNS)
-def test_paired_turns_are_equal_and_in_order(stored, sent):
-    pairs = sorted(align(stored, sent).items())
+@given(st.sampled_from([align, anchored_pairs]), TURNS, TURNS)
+def test_paired_turns_are_equal_and_in_order(pair, stored, sent):
+    pairs = sorted(pair(stored, sent).items())
     assert all(sent[index] == stored[at] for index, at in pairs)
     assert [at for _, at in pairs] == sorted({at for _, at in pairs})
 
@@ -26,6 +27,11 @@ def test_as_many_turns_are_paired_as_can_be(stored, sent):
         )
 
     assert len(best_pairs(stored, sent)) == most(0, 0)
+
+
+def test_anchors_pair_all_of_a_very_long_history():
+    for sent in (list(range(30_000)), random.Random(0).choices(range(4), k=30_000)):
+        assert len(anchored_pairs(sent[100:9000] + sent[9100:], sent)) == len(sent) - 200
 
 
 def test_the_newest_of_two_equal_turns_is_the_match():

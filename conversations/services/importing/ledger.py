@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Self
@@ -11,10 +11,11 @@ from django.db import connection
 from django.db.models import Max, QuerySet
 
 from conversations.models import Bot, Transcript
+from conversations.queries.fingerprints import in_batches
 from guardian.logs import Conversation, Turn
 
 MARK = Transcript.MARK_BYTES
-LOOKUP_SIZE = 900
+OPENINGS_REMEMBERED = 4096
 
 # Asked once for every new conversation, where the ORM would take longer than storing it does.
 ANY_OPENING = f"""
@@ -80,6 +81,8 @@ class Ledger:
         self._claimed: set[int] = set()
         # Kept between batches for the digests that many transcripts share, or each batch would read them all again.
         self._popular: dict[int, deque[int]] = {}
+        # Or each copy of a conversation would search past all the copies that this load has stored.
+        self._had_opening = functools.lru_cache(OPENINGS_REMEMBERED)(self._has_opening)
 
     def match_equal(self, identities: Sequence[Identity]) -> list[Transcript | None]:
         return self._claim([(identity, [identity.digest]) for identity in identities])
@@ -91,9 +94,8 @@ class Ledger:
     def may_be_within_another(self, identity: Identity) -> bool:
         if identity.turns_have_ids or not self._may_be_known(identity):
             return False
-        with connection.cursor() as cursor:
-            cursor.execute(ANY_OPENING, [self._bot.pk, *_opening_range(identity), self._limit(identity)])
-            return cursor.fetchone() is not None
+        has_opening = self._has_opening if identity.id_digest else self._had_opening
+        return has_opening(*_opening_range(identity), self._limit(identity))
 
     def match_longer(self, identity: Identity) -> Transcript | None:
         """A transcript that starts with the whole conversation."""
@@ -105,6 +107,11 @@ class Ledger:
                     self._claimed.add(pk)
                     return transcript
         return None
+
+    def _has_opening(self, lowest: bytes, highest: bytes, newest: int) -> bool:
+        with connection.cursor() as cursor:
+            cursor.execute(ANY_OPENING, [self._bot.pk, lowest, highest, newest])
+            return cursor.fetchone() is not None
 
     def _may_be_known(self, identity: Identity) -> bool:
         return bool(self._newest or identity.id_digest)
@@ -137,12 +144,10 @@ class Ledger:
         return 0
 
 
-def _ids_by_digest(transcripts: QuerySet[Transcript], digests: Iterable[int]) -> dict[int, deque[int]]:
-    found, wanted = defaultdict(list), list(digests)
-    for start in range(0, len(wanted), LOOKUP_SIZE):
-        for digest, pk in transcripts.filter(digest__in=wanted[start : start + LOOKUP_SIZE]).values_list(
-            "digest", "pk"
-        ):
+def _ids_by_digest(transcripts: QuerySet[Transcript], digests: set[int]) -> dict[int, deque[int]]:
+    found = defaultdict(list)
+    for batch in in_batches(digests):
+        for digest, pk in transcripts.filter(digest__in=batch).values_list("digest", "pk"):
             found[digest].append(pk)
     return {digest: deque(sorted(ids)) for digest, ids in found.items()}
 

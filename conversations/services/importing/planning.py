@@ -7,7 +7,7 @@ from itertools import takewhile
 from django.utils import timezone
 
 from conversations.models import Bot, Source, Thread, Transcript
-from conversations.services.importing import aligning
+from conversations.services.importing import merging
 from conversations.services.importing.ledger import Identity
 from conversations.services.importing.removed import Removed
 from conversations.services.importing.writing import Addition
@@ -40,10 +40,10 @@ def rest(
     if not in_step:
         # The thread went on live, so it may hold the new turns already, healed or curated.
         loaded = _drafts(thread, conversation, _before(fresh[0], conversation))
-        missing = {id(draft) for draft in aligning.missing_from(thread, loaded + drafts)}
+        missing = {id(draft) for draft in merging.missing_from(thread, loaded + drafts)}
         drafts = removed.without_echoes(thread, [draft for draft in drafts if id(draft) in missing])
     elif thread.pk and identity.turns_have_ids:
-        drafts = aligning.place_by_time(thread, drafts)
+        drafts = merging.place_by_time(thread, drafts)
     return Addition(thread, drafts, identity.added_to(stored), in_step)
 
 
@@ -53,7 +53,7 @@ def under_key(
     """What a conversation adds to the thread that the owner, or Guardian's own export, named."""
     drafts = removed.without_erased(thread, _drafts(thread, conversation, turns))
     if thread.pk:
-        drafts = aligning.missing_from(thread, drafts)
+        drafts = merging.missing_from(thread, drafts)
     return Addition(thread, removed.without_echoes(thread, drafts), in_step=False)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Q
 
 from conversations.models import Bot, Curation, Fingerprint, Message, Role, Thread
-from conversations.queries.fingerprints import DIGESTS_PER_QUERY, LONG_LETTERS, origins, scope_of
+from conversations.queries.fingerprints import LONG_LETTERS, in_batches, origins, scope_of
 from conversations.services.replies import Draft
 from guardian.fingerprints import letters, turn_digest, wording_digest
 from guardian.text import storable, storable_json
@@ -98,9 +98,9 @@ class Removed:
         return kept
 
     def _erased(self, digests: set[int], **filters: int) -> Iterator[tuple[int, int]]:
-        rows, wanted = self._bot.fingerprints.filter(kind=Kind.TURN, **filters), list(digests)
-        for start in range(0, len(wanted), DIGESTS_PER_QUERY):
-            yield from rows.filter(digest__in=wanted[start : start + DIGESTS_PER_QUERY]).values_list("digest", "scope")
+        rows = self._bot.fingerprints.filter(kind=Kind.TURN, **filters)
+        for batch in in_batches(digests):
+            yield from rows.filter(digest__in=batch).values_list("digest", "scope")
 
     def _digest(self, draft: Draft) -> int:
         return turn_digest(self._bot.digest_key, draft.role, storable(draft.text), storable_json(draft.tool_calls))

@@ -2,17 +2,18 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise, product
 from typing import Any, NamedTuple
 
 from conversations.models import Message, Role, Thread
 from conversations.services.replies import Draft
+from guardian.aligning import anchored_pairs
 from guardian.fingerprints import PASSAGE_LETTERS, letters
 
 # Anyone may say "ok" in two unrelated places, so one short turn in common shows no overlap.
 TELLING_LETTERS = 30
+CONTRADICTIONS_PER_PAIR = 2
 
 Wording = tuple[str, str]
 
@@ -31,21 +32,22 @@ def missing_from(thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
     pairs = _pairs(stored, [_wording(draft.role, draft.text, draft.tool_calls) for draft in drafts])
     if not pairs:
         return place_by_time(thread, drafts)
-    # What is missing goes before the next turn that both have, and at the end if there is none.
-    gaps: dict[int | None, list[Draft]] = defaultdict(list)
-    following = None
-    for index in reversed(range(len(drafts))):
-        if index in pairs:
-            following = stored[pairs[index]].position
-        else:
-            gaps[following].append(drafts[index])
-    _place(thread, {position: gap[::-1] for position, gap in gaps.items() if position is not None})
+    # What is missing goes before the next turn that both have, and by its time if there is none.
+    gaps = {
+        stored[pairs[index]].position: drafts[before + 1 : index]
+        for before, index in pairwise([-1, *pairs])
+        if index > before + 1
+    }
+    _place(thread, gaps)
+    last = max(pairs)
+    place_by_time(thread, drafts[last + 1 :], from_position=stored[pairs[last]].position + 1)
     return [draft for index, draft in enumerate(drafts) if index not in pairs]
 
 
-def place_by_time(thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
+def place_by_time(thread: Thread, drafts: Sequence[Draft], *, from_position: int = -(2**63)) -> list[Draft]:
     """Put each draft before the first stored turn that is newer, keeping the drafts in their order."""
-    stored = list(thread.messages.order_by("position").values_list("position", "sent_at"))
+    rows = thread.messages.filter(position__gte=from_position).order_by("position")
+    stored = list(rows.values_list("position", "sent_at")) if drafts else []
     latest = list(accumulate((sent_at for _, sent_at in stored), max))
     gaps: dict[int, list[Draft]] = defaultdict(list)
     for draft, sent_at in zip(drafts, accumulate((draft.sent_at for draft in drafts), max), strict=True):
@@ -69,24 +71,26 @@ def _wording(role: str, text: str, tool_calls: list[Any] | None) -> Wording:
 
 
 def _pairs(stored: Sequence[Stored], wordings: Sequence[Wording]) -> dict[int, int]:
-    """From the index of a log's turn to that of the stored turn that it is."""
+    """From the index of a log's turn to that of the stored turn that it is. Empty if the two do not overlap."""
     in_log = set(wordings)
     theirs = [next((wording for wording in turn.wordings if wording in in_log), turn.wordings[0]) for turn in stored]
-    # A later export starts as the thread does. Taking that off first spares the matcher, which is slow on repeats.
-    same = next((n for n, (ours, its) in enumerate(zip(wordings, theirs, strict=False)) if ours != its), None)
-    same = min(len(wordings), len(theirs)) if same is None else same
-    blocks = SequenceMatcher(None, wordings[same:], theirs[same:]).get_matching_blocks()
-    pairs = {same + block.a + n: same + block.b + n for block in blocks for n in range(block.size)}
-    edges = {(0, len(theirs) - 1), (len(wordings) - 1, 0), (len(wordings) - 1, len(theirs) - 1)}
-    overlap = (
-        same
-        or any(block.size > 1 for block in blocks)
-        or any(pair in edges or len(wordings[pair[0]][1]) >= TELLING_LETTERS for pair in pairs.items())
+    pairs = anchored_pairs([*map(hash, theirs)], [*map(hash, wordings)])
+    if wordings[:2] == theirs[:2]:
+        return pairs
+    last, last_stored = len(wordings) - 1, len(theirs) - 1
+    telling = any(
+        (index, at) in product((0, last), (0, last_stored))
+        or pairs.get(index + 1) == at + 1
+        or len(wordings[index][1]) >= TELLING_LETTERS
+        for index, at in pairs.items()
     )
-    return {n: n for n in range(same)} | pairs if overlap else {}
+    # Two stretches of one chat share greetings and stock replies. Only in an overlap do they rarely contradict.
+    corners = [(-1, -1), *pairs.items(), (last + 1, last_stored + 1)]
+    contradictions = sum(min(index - before, at - stood) - 1 for (before, stood), (index, at) in pairwise(corners))
+    return pairs if telling and contradictions <= CONTRADICTIONS_PER_PAIR * len(pairs) else {}
 
 
-def _place(thread: Thread, gaps: dict[int, list[Draft]]) -> None:
+def _place(thread: Thread, gaps: Mapping[int, Sequence[Draft]]) -> None:
     """Spread each run of drafts over the room before the stored position that it is listed under."""
     positions = list(thread.messages.order_by("position").values_list("position", flat=True)) if gaps else []
     for upper, drafts in gaps.items():

@@ -1,5 +1,7 @@
 """Logs that go into a thread which also has live turns."""
 
+import random
+
 import pytest
 
 from conversations.services.curation import curate
@@ -22,6 +24,29 @@ def test_older_history_goes_before_the_live_turns(bot, thread):
         say(thread, text)
     load(bot, whatsapp_chat("Long ago", "Yes?", "ok", "Fine"), key=thread.key)
     assert history(bot) == [["Long ago", "Yes?", "ok", "Fine", "Today", "ok", "Bye"]]
+
+
+def test_older_history_that_shares_only_stock_phrases_goes_before_the_live_turns(bot, thread):
+    old, live = ([*(f"{word} {n}" for n in range(6)), "Good night", "Sleep well!", word] for word in ("Old", "New"))
+    for number, text in enumerate(live):
+        (say, reply)[number % 2](thread, text)
+    load(bot, whatsapp_chat(*old), key=thread.key)
+    assert history(bot) == [old + live]
+
+
+def test_turns_after_the_overlap_go_by_their_time(bot, thread):
+    load(bot, whatsapp_chat(*"ab"), key=thread.key)
+    thread.refresh_from_db()
+    say(thread, "Today")
+    load(bot, whatsapp_chat(*"abcd"), key=thread.key)
+    assert history(bot) == [[*"abcd", "Today"]]
+
+
+def test_a_chat_of_a_few_words_is_not_stored_twice(bot):
+    texts = random.Random(0).choices(["ok", "yes", "no"], k=600)
+    load(bot, openai_chat(*texts[100:]), key="live")
+    load(bot, openai_chat(*texts), key="live")
+    assert history(bot) == [texts]
 
 
 def test_live_turns_are_recognised_as_the_channel_formatted_them(bot, thread):

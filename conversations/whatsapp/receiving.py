@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.models import Alert, Bot, Inbound, Message, Source
+from conversations.models import Alert, Bot, Inbound, Message, Source, Thread
 from conversations.services.alerts import record_alert
 from conversations.services.nudges import nudge
 from conversations.services.threads import open_thread
@@ -32,24 +33,31 @@ def receive(bot: Bot, form: Mapping[str, str], origin: str) -> None:
     """Store a message once, however often it comes, and queue its answer."""
     thread = open_thread(bot, form["From"], Source.WHATSAPP)
     turn = add_turn(bot, thread.key, _text_in(form), source=Source.WHATSAPP, external_id=form["MessageSid"])
-    # The turn may be older than this request, if a backfill stored it. It has an answer coming only if it has this row.
-    if Inbound.objects.filter(turn=turn).exists():
-        return
     turn.thread = thread
     now = timezone.now()
-    inbound = Inbound(thread=thread, turn=turn, to=form["To"], origin=origin, received_at=now)
-    if _files_in(form):
-        awaiting_the_next = thread.inbounds.filter(outcome="", tries=0, due_at__gt=now)
-        awaiting_the_next.update(outcome=Inbound.Outcome.JOINED, due_at=None)
-    inbound.limited_until = _limited_until(turn, now)
+    # Webhooks do come, so the turns that were found in the log need not wait for theirs any longer.
+    _waiting(thread, beyond=now + ALBUM_GAP).update(due_at=now)
+    # The turn may be older than this request, if a backfill stored it. It has an answer coming only if it has this row.
+    if not Inbound.objects.filter(turn=turn).exists():
+        is_file = bool(_files_in(form))
+        due_at = now + ALBUM_GAP if is_file else now
+        inbound = Inbound(thread=thread, turn=turn, to=form["To"], origin=origin, received_at=now, due_at=due_at)
+        queue(inbound, is_file=is_file)
+    nudge("answer_whatsapp", thread.pk)
+
+
+def queue(inbound: Inbound, *, is_file: bool) -> None:
+    """Save a new message's row, with no answer due if it is past the rate limit. The thread must be locked."""
+    if is_file:
+        _waiting(inbound.thread, beyond=inbound.received_at).update(outcome=Inbound.Outcome.JOINED, due_at=None)
+    inbound.limited_until = _limited_until(inbound.turn, inbound.received_at)
     if inbound.limited_until:
-        inbound.outcome = Inbound.Outcome.LIMITED
-    elif _files_in(form):
-        inbound.due_at = now + ALBUM_GAP
-    else:
-        inbound.due_at = now
-        nudge("answer_whatsapp", thread.pk)
+        inbound.outcome, inbound.due_at = Inbound.Outcome.LIMITED, None
     inbound.save()
+
+
+def _waiting(thread: Thread, *, beyond: datetime) -> QuerySet[Inbound]:
+    return thread.inbounds.filter(outcome="", tries=0, due_at__gt=beyond)
 
 
 def _files_in(form: Mapping[str, str]) -> int:

@@ -42,6 +42,27 @@ def test_a_message_that_the_backfill_stored_first_is_still_answered(channel, twi
     assert (len(channel.transcript), len(twilio.sent)) == (4, 2)
 
 
+def test_the_last_message_is_answered_once_even_if_its_webhook_is_lost(channel, twilio, model):
+    twilio.add("Lost before", at=ago(1))
+    channel.hear("one")
+    lost = twilio.incoming("Lost after")
+    channel.work()
+    assert len(twilio.sent) == 1
+    channel.work_after_the_pause()
+    channel.post(lost)
+    channel.work_after_the_pause()
+    assert [request["messages"][-1]["content"] for request in model.requests] == ["Lost before\n\none", "Lost after"]
+    assert channel.transcript == ["Lost before", "one", ANSWER, "Lost after", ANSWER]
+
+
+def test_a_lost_webhook_does_not_hold_up_the_next_message(channel, twilio, model):
+    channel.hear("one")
+    twilio.incoming("two")
+    channel.work()
+    channel.ask("three")
+    assert [request["messages"][-1]["content"] for request in model.requests] == ["one", "two", "three"]
+
+
 def test_a_message_whose_webhook_comes_after_a_later_ones_is_still_answered(channel, twilio, model):
     late = twilio.incoming("one")
     channel.ask("two")

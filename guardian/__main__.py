@@ -1,12 +1,30 @@
 import os
 import sys
 
+HELP = """\
+usage: guardian COMMAND [--help]
+
+  serve     Run all of Guardian: the dashboard, the API, a worker and beat
+  bot       Create a bot, or change or show its settings
+  scan      Gate the replies in chat logs, and store nothing
+  load      Import chat logs through the gate
+  export    Write a bot's threads to standard output
+  backup    Save the database and the secret in one file
+  restore   Fill a new installation from a backup
+  password  Set a login's password
+  web, worker, beat
+            Run one part of `serve` alone
+
+`guardian help` lists Django's own commands too."""
+
 
 def main() -> None:
     try:
         match sys.argv[1:]:
             case ["scan", *arguments]:
                 sys.exit(scan(arguments))
+            case [] | ["--help" | "-h"]:
+                print(HELP)
             case ["--version" | "version"]:
                 # Django would give its own.
                 from importlib.metadata import version

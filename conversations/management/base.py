@@ -6,6 +6,11 @@ from django.db import DatabaseError, OperationalError, connection
 from conversations.services.database import prepare_database
 
 
+class BadInput(CommandError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, returncode=2)
+
+
 class DatabaseCommand(BaseCommand):
     """A command that works on a fresh data folder, and beside any other."""
 
@@ -26,7 +31,7 @@ class DatabaseCommand(BaseCommand):
         prepare_database()
 
 
-def unusable(error: DatabaseError) -> CommandError:
+def unusable(error: DatabaseError) -> BadInput:
     place = "that DATABASE_URL names" if connection.vendor == "postgresql" else connection.settings_dict["NAME"]
     reason = str(error).partition("\n")[0]
-    return CommandError(f"Cannot use the database {place}: {reason}", returncode=2)
+    return BadInput(f"Cannot use the database {place}: {reason}")

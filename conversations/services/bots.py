@@ -23,6 +23,15 @@ def create_bot(bot: Bot) -> str:
     return key
 
 
+def ensure_bot(name: str) -> Bot:
+    """The bot of this valid name, however many callers create it at once. Nobody knows a new one's API key."""
+    bot = Bot(name=name)
+    _assign_key(bot)
+    return Bot.objects.get_or_create(name=name, defaults={"key_digest": bot.key_digest, "key_prefix": bot.key_prefix})[
+        0
+    ]
+
+
 def rotate_key(bot: Bot) -> str:
     """Return a new API key. The old one stops working at once."""
     key = _assign_key(bot)

@@ -64,14 +64,22 @@ def test_scanning_needs_no_django():
 def test_a_raw_export_moves_to_another_installation_through_a_pipe(tmp_path, file):
     log = file(json_lines(openai_chat("Wann? 🕙", SICK)))
     with Site(tmp_path / "old") as old, Site(tmp_path / "new") as new:
-        old.bot()
-        new.bot()
         assert "1 new thread; 2 messages added; 1 of 1 reply tripped" in old.run("load", log, "--bot=companion").stdout
         raw = old.run("export", "--bot=companion", "--raw", PYTHONIOENCODING="ascii").stdout
         new.run("load", "-", log, "--bot=companion", input=raw)
         messages = json.loads(new.run("export", "--bot=companion").stdout)["messages"]
         assert [message["content"] for message in messages] == ["Wann? 🕙", GOOD]
-        assert "guardian bot nobody" in new.run("load", log, "--bot=nobody", check=False).stderr
+
+
+def test_load_creates_its_bot_but_not_for_a_bad_file_or_name(tmp_path, file):
+    log = file(json_lines(openai_chat("When?", GOOD)))
+    with Site(tmp_path / "site") as site:
+        assert site.run("load", file("{", "bad.json"), "--bot=typo", check=False).returncode == 2
+        assert "A bot's name has" in site.run("load", log, "--bot=my bot", check=False).stderr
+        assert "The bots are: none yet" in site.run("export", "--bot=typo", check=False).stderr
+        assert "guardian bot new --rotate-key" in site.run("load", log, "--bot=new").stderr
+        assert site.run("load", log, "--bot=new").stderr == ""
+        assert site.sql("SELECT name FROM conversations_bot") == [("new",)]
 
 
 def test_a_killed_load_shows_no_half_thread_and_two_at_once_finish_it_once(tmp_path, file):
@@ -88,10 +96,18 @@ def test_a_killed_load_shows_no_half_thread_and_two_at_once_finish_it_once(tmp_p
         assert site.sql(COUNT) == [(8000,)]
 
 
-def test_a_worker_loads_an_upload(tmp_path):
+def test_an_upload_outlives_a_worker_that_is_killed_while_loading_it(tmp_path):
+    log = json_lines(openai_chat("When?", SICK), openai_chat(*(f"Turn {number}." for number in range(8000))))
     with Site(tmp_path) as site:
-        site.serve()
-        owner = site.log_in()
-        log = json_lines(openai_chat("When?", SICK))
+        site.serve("web")
+        worker, owner = site.worker(), site.log_in()
         page = owner.post(f"{site.url}/upload/", {"bot": "new"}, files={"file": ("chat.jsonl", log)})
-        wait_until(lambda: "1 of 1 reply tripped" in owner.get(page.url).text)
+        wait_until(lambda: site.sql(COUNT) > [(2,)])
+        worker.crash()
+        # Leases end by themselves, but only after 15 seconds.
+        for table in ("upload", "importlock"):
+            site.sql(f"UPDATE conversations_{table} SET lease_until = NULL")
+        site.worker()
+        wait_until(lambda: site.sql("SELECT state, tries FROM conversations_upload") == [("done", 2)])
+        assert site.sql(COUNT) == [(8002,)]
+        assert "Loaded" in owner.get(page.url).text

@@ -1,14 +1,15 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 from django.db import connection
 from django.utils import timezone
 
-from conversations.management.base import DatabaseCommand
+from conversations.management.base import BadInput, DatabaseCommand
 from conversations.models import Bot
 from conversations.services.backups import BackupError, back_up
 from conversations.services.database import exclusively
+from guardian.logs.terminal import count
 
 
 class Command(DatabaseCommand):
@@ -28,16 +29,16 @@ class Command(DatabaseCommand):
         if path.is_dir():
             path /= f"guardian-{timezone.now():%Y%m%d-%H%M%S}.zip"
         if path.exists():
-            raise CommandError(f"{path} already exists. Name a new file.", returncode=2)
+            raise BadInput(f"{path} already exists. Name a new file.")
         try:
             counts = back_up(path)
         except OSError as error:
-            raise CommandError(f"Cannot write {path}: {error.strerror}.", returncode=2) from error
+            raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
         except BackupError as error:
-            raise CommandError(str(error), returncode=2) from error
+            raise BadInput(str(error)) from error
         self.stdout.write(f"Saved {summary(counts)} to {path}")
 
 
 def summary(counts: dict[str, int]) -> str:
     totals = {name: counts[f"conversations.{name.title()}"] for name in ("bot", "thread", "message")}
-    return ", ".join(f"{total:,} {name}{'' if total == 1 else 's'}" for name, total in totals.items())
+    return ", ".join(count(total, name) for name, total in totals.items())

@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 from django.db import models, transaction
 
-from conversations.management.base import DatabaseCommand
+from conversations.management.base import BadInput, DatabaseCommand
 from conversations.models import Bot
 from conversations.models.fields import SecretField
 from conversations.models.validators import validate_rules
@@ -41,7 +41,7 @@ class Command(DatabaseCommand):
         try:
             lines = self.apply(storable(name), changes, rotate=options["rotate_key"])
         except ValidationError as error:
-            raise refuse(explain(error)) from None
+            raise BadInput(explain(error)) from None
         self.stdout.write("\n".join(lines))
 
     @transaction.atomic
@@ -52,7 +52,7 @@ class Command(DatabaseCommand):
             setattr(bot, key, value)
         if bot.pk is None:
             if rotate:
-                raise refuse(f"There is no bot named {name}.")
+                raise BadInput(f"There is no bot named {name}.")
             api_key = create_bot(bot)
             record_changes(bot, earlier_rules, actor=ACTOR)
             return [f"Created {name}. Its API key, shown only this once: {api_key}"]
@@ -70,16 +70,16 @@ def parse(assignment: str) -> tuple[str, Any]:
     key, equals, text = assignment.partition("=")
     # Neither error repeats a value, which may be a secret.
     if not equals:
-        raise refuse("Write each setting as --set KEY=VALUE.")
+        raise BadInput("Write each setting as --set KEY=VALUE.")
     if key not in SETTINGS:
         guesses = difflib.get_close_matches(key, SETTINGS, n=1)
         hint = f"Did you mean {guesses[0]}?" if guesses else f"The settings are: {', '.join(SETTINGS)}."
-        raise refuse(f"There is no setting named {key}. {hint}")
+        raise BadInput(f"There is no setting named {key}. {hint}")
     text = sys.stdin.read() if text == "-" else text
     try:
         return key, convert(SETTINGS[key], storable(text).strip())
     except ValidationError as error:
-        raise refuse(f"{key}: {' '.join(error.messages)}") from None
+        raise BadInput(f"{key}: {' '.join(error.messages)}") from None
 
 
 def convert(field: "models.Field[Any, Any]", text: str) -> Any:
@@ -117,7 +117,3 @@ def explain(error: ValidationError) -> str:
         ("" if key == NON_FIELD_ERRORS else f"{key}: ") + " ".join(messages)
         for key, messages in error.message_dict.items()
     )
-
-
-def refuse(message: str) -> CommandError:
-    return CommandError(message, returncode=2)

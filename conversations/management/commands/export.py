@@ -2,10 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from conversations.management.base import DatabaseCommand
-from conversations.management.bots import bot_called
+from conversations.management.base import BadInput, DatabaseCommand
+from conversations.models import Bot
 from conversations.queries.export import export_bot
 from guardian.logs import terminal
+from guardian.text import storable
 
 
 class Command(DatabaseCommand):
@@ -16,6 +17,10 @@ class Command(DatabaseCommand):
         parser.add_argument("--raw", action="store_true", help="Write the whole audit record, which `load` restores.")
 
     def handle(self, *, bot: str, raw: bool, **_: Any) -> None:
+        found = Bot.objects.filter(name=storable(bot)).first()
+        if found is None:
+            others = ", ".join(Bot.objects.values_list("name", flat=True)) or "none yet"
+            raise BadInput(f"There is no bot called {bot!r}. The bots are: {others}.")
         with terminal.utf8_output():
-            for line in export_bot(bot_called(bot), raw=raw):
+            for line in export_bot(found, raw=raw):
                 self.stdout.write(line)

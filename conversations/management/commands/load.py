@@ -1,15 +1,17 @@
 import sys
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandParser
 
-from conversations.management.base import DatabaseCommand
-from conversations.management.bots import bot_called
+from conversations.management.base import BadInput, DatabaseCommand
+from conversations.models import Bot
 from conversations.queries.installation import installation
 from conversations.services.importing import Summary, load_log
 from guardian import logs
 from guardian.logs import terminal
 from guardian.logs.terminal import count
+from guardian.text import storable
 
 
 class Command(DatabaseCommand):
@@ -17,17 +19,20 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         terminal.add_log_arguments(parser)
-        parser.add_argument("--bot", required=True, metavar="NAME", help="The bot that gets the threads.")
+        parser.add_argument(
+            "--bot", required=True, metavar="NAME", help="The bot that gets the threads. It may be new."
+        )
         parser.add_argument("--thread", default="", metavar="KEY", help="Put a file's one conversation under this key.")
 
     @terminal.utf8_output()
     def handle(self, *, files: list[str], thread: str, **given: Any) -> None:
-        bot = bot_called(given["bot"])
+        bot = _bot_called(storable(given["bot"]))
         if thread and not thread.strip():
-            raise CommandError("The thread's key is blank.", returncode=terminal.BAD_INPUT)
+            raise BadInput("The thread's key is blank.")
         options = logs.Options(given["assistant"], given["date_order"], installation().zone)
         failed = False
         for name in files:
+            was_new = bot.pk is None
             try:
                 with terminal.open_log(name) as file, terminal.progress_bar(name) as report:
                     summary = load_log(file, bot, options, thread_key=thread, report=report)
@@ -36,8 +41,19 @@ class Command(DatabaseCommand):
                 failed = True
             else:
                 self.stdout.write(f"{name} ({summary.format}): {_in_words(summary)}")
+            if was_new and bot.pk:
+                self.stderr.write(f"Created the bot {bot}. For an API key, run: guardian bot {bot} --rotate-key", str)
         if failed:
             sys.exit(terminal.BAD_INPUT)
+
+
+def _bot_called(name: str) -> Bot:
+    """A new bot stays unsaved until a file has proved good."""
+    try:
+        Bot._meta.get_field("name").clean(name, None)
+    except ValidationError:
+        raise BadInput("A bot's name has up to 64 letters, digits, hyphens and underscores.") from None
+    return Bot.objects.filter(name=name).first() or Bot(name=name)
 
 
 def _in_words(summary: Summary) -> str:

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
-from conversations.management.base import DatabaseCommand
+from conversations.management.base import BadInput, DatabaseCommand
 from conversations.management.commands.backup import summary
 from conversations.services.backups import BackupError, restore
 
@@ -21,7 +21,7 @@ class Command(DatabaseCommand):
         try:
             counts = restore(path)
         except OSError as error:
-            raise CommandError(f"Cannot read {path}: {error.strerror}.", returncode=2) from error
+            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
         except BackupError as error:
-            raise CommandError(str(error), returncode=2) from error
+            raise BadInput(str(error)) from error
         self.stdout.write(f"Restored {summary(counts)}.")

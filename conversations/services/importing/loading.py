@@ -9,7 +9,7 @@ from django.db import IntegrityError
 
 from conversations.models import Bot, Thread, Transcript
 from conversations.queries.raw_format import Row
-from conversations.services.bots import refresh_usual_length
+from conversations.services.bots import ensure_bot, refresh_usual_length
 from conversations.services.importing import planning, restoring
 from conversations.services.importing.ledger import Identity, Ledger
 from conversations.services.importing.locking import locked
@@ -31,8 +31,10 @@ Numbered = tuple[int, logs.Conversation]
 def load_log(
     file: IO[bytes], bot: Bot, options: logs.Options, *, thread_key: str = "", report: Report = lambda done, total: None
 ) -> Summary:
-    """Load a seekable file. Raises LogError for a bad one, before anything of it is stored."""
+    """Load a seekable file. The bot may be unsaved. Raises LogError for a bad file, before anything is stored."""
     total, source = _check(file, options, thread_key, report)
+    if bot.pk is None:
+        bot.pk = ensure_bot(bot.name).pk
     with locked(bot, while_waiting=lambda: report(0, total)):
         bot.refresh_from_db()
         if source:

@@ -4,9 +4,12 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError, OperationalError, connection
 
 from conversations.services.database import prepare_database
+from guardian.logs.terminal import utf8_output
 
 
-class BadInput(CommandError):
+class Error(CommandError):
+    """One line on standard error, after this class's name, and the exit code for bad input."""
+
     def __init__(self, message: str) -> None:
         super().__init__(message, returncode=2)
 
@@ -23,7 +26,8 @@ class DatabaseCommand(BaseCommand):
         except DatabaseError as error:
             raise unusable(error) from error
         try:
-            return super().execute(*args, **options)
+            with utf8_output():
+                return super().execute(*args, **options)
         except OperationalError as error:
             raise unusable(error) from error
 
@@ -31,7 +35,7 @@ class DatabaseCommand(BaseCommand):
         prepare_database()
 
 
-def unusable(error: DatabaseError) -> BadInput:
+def unusable(error: DatabaseError) -> Error:
     place = "that DATABASE_URL names" if connection.vendor == "postgresql" else connection.settings_dict["NAME"]
     reason = str(error).partition("\n")[0]
-    return BadInput(f"Cannot use the database {place}: {reason}")
+    return Error(f"Cannot use the database {place}: {reason}")

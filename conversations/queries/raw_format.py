@@ -6,7 +6,7 @@ refers to another by its index in that list. A new field with a default needs no
 
 import functools
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -59,24 +59,17 @@ class Section:
 
     def read(self, row: Row) -> Row:
         """The values for a model instance. Raises ValueError for a row that Guardian cannot have written."""
-        return {each.name: self._read(each, row) for each in self.fields}
+        values = {}
+        for name, column, read in self._readers:
+            try:
+                values[name] = read(row[name] if name in row else column.get_default())
+            except (ValidationError, ValueError, TypeError, OverflowError):
+                raise ValueError(f'"{name}" is missing or wrong in "{self.name}"') from None
+        return values
 
-    def _read(self, column: "models.Field[Any, Any]", row: Row) -> Any:
-        value = storable_json(row[column.name]) if column.name in row else column.get_default()
-        try:
-            if value is None:
-                if column.null:
-                    return None
-                raise ValueError
-            value = b64decode(value) if isinstance(column, models.BinaryField) else column.to_python(value)
-            if column.choices and value and value not in dict(column.flatchoices):
-                raise ValueError
-            if isinstance(value, datetime) and timezone.is_naive(value):
-                raise ValueError
-            column.run_validators(value)
-        except (ValidationError, ValueError, TypeError, OverflowError):
-            raise ValueError(f'"{column.name}" is missing or wrong in "{self.name}"') from None
-        return value
+    @functools.cached_property
+    def _readers(self) -> list[tuple[str, "models.Field[Any, Any]", Callable[[Any], Any]]]:
+        return [(each.name, each, _reader(each)) for each in self.fields]
 
 
 _TOTALS = ("last_message_at", "last_tripped_at", "last_position", "message_count", "reply_count", "trip_count")
@@ -123,6 +116,24 @@ SECTIONS = (
 )
 # What is left of erased threads, under names of their own.
 ERASED = {"erased_fingerprints": FINGERPRINTS, "erased_transcripts": TRANSCRIPTS}
+
+
+def _reader(column: "models.Field[Any, Any]") -> Callable[[Any], Any]:
+    def read(value: Any) -> Any:
+        if value is None:
+            if column.null:
+                return None
+            raise ValueError
+        value = b64decode(value) if isinstance(column, models.BinaryField) else column.to_python(storable_json(value))
+        if column.choices and value and value not in dict(column.flatchoices):
+            raise ValueError
+        if isinstance(value, datetime) and timezone.is_naive(value):
+            raise ValueError
+        column.run_validators(value)
+        return value
+
+    # Most columns hold the same few values in every row. JSON may be a list, which no cache takes.
+    return read if isinstance(column, models.JSONField) else functools.lru_cache(16, typed=True)(read)
 
 
 def _written(name: str, value: Any) -> Any:

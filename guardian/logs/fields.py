@@ -38,6 +38,11 @@ def as_text(value: Any, what: str) -> str:
     return "" if value is None else json.dumps(value)
 
 
+def as_id(value: Any, what: str) -> str:
+    """A table writes the id 12 as 12.0, and it has to stay the same id."""
+    return as_text(int(value) if isinstance(value, float) and value.is_integer() else value, what)
+
+
 def as_json_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

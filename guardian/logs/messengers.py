@@ -33,9 +33,26 @@ def join_chunks(turns: Iterable[Turn]) -> Iterator[Turn]:
         if len(burst) > 1 and (
             sum(map(len, texts)) > _SPLIT_REPLY_CHARS or max(Counter(texts).values()) >= _LOOPING_BUBBLES
         ):
-            yield replace(burst[0], text="\n\n".join(texts))
+            yield replace(burst[0], text=_joined(texts))
         else:
             yield from burst
+
+
+def _joined(chunks: list[str]) -> str:
+    """Put back what the splitter most likely took out: a paragraph's end, a space, or nothing."""
+    size = max(map(len, chunks))
+    full = [len(chunk) == size for chunk in chunks[:-1]]
+    # Cutting at a round number whatever is there fills most chunks. The others lost white space at an edge.
+    is_cut_blindly = (size % 100 == 0 or size % 1024 == 0) and 2 * sum(full) >= len(full)
+    seams = []
+    for chunk, is_full, next_is_full in zip(chunks[:-1], full, [*full[1:], True], strict=True):
+        if len(chunk) < _SPLIT_REPLY_CHARS:
+            seams.append("\n\n")
+        elif is_cut_blindly and is_full and next_is_full:
+            seams.append("")
+        else:
+            seams.append(" " if chunk[-1].isalnum() or chunk[-1] == "," else "\n\n")
+    return "".join(chunk + seam for chunk, seam in zip(chunks, [*seams, ""], strict=True))
 
 
 def _bursts(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from guardian.logs.conversation import Conversation, Options, Turn
 from guardian.logs.errors import at_line
-from guardian.logs.fields import Record, as_record, as_text, as_time, snake_case
+from guardian.logs.fields import Record, as_id, as_record, as_text, as_time, snake_case
 from guardian.logs.jsonstream import JsonStream
 
 _CHAT_LISTS = ("chats", "left_chats")
@@ -63,7 +63,7 @@ def _read_chat_list(stream: JsonStream, options: Options) -> Iterator[Conversati
 
 
 def _chat_id(chat: Record, turns: list[Turn]) -> str:
-    chat_id = as_text(chat.get("id"), '"id"')
+    chat_id = as_id(chat.get("id"), '"id"')
     if chat_id and chat.get("type") in ("personal_chat", "bot_chat"):
         # A private chat bears the id of the other side, so everyone's chat with one bot has the same id.
         senders = (turn.sender_id.removeprefix("user") for turn in turns)
@@ -75,7 +75,7 @@ def _read_turn(message: Record, options: Options) -> Turn:
     return Turn(
         "user",
         _read_text(message.get("text")) or _attachment(message),
-        id=as_text(message.get("id"), '"id"'),
+        id=as_id(message.get("id"), '"id"'),
         sender=as_text(message.get("from") or message.get("from_id"), '"from"') or "Deleted account",
         sender_id=as_text(message.get("from_id"), '"from_id"'),
         sent_at=as_time(message.get("date_unixtime") or message.get("date"), options.zone),

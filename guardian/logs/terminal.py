@@ -1,5 +1,6 @@
 """What the commands that read and write logs have in common."""
 
+import errno
 import io
 import json
 import os
@@ -56,16 +57,22 @@ def explain(name: str, error: LogError) -> str:
 
 @contextmanager
 def utf8_output() -> Iterator[None]:
-    """Logs are UTF-8 whatever the locale. Half an emoji comes out as the escape that JSON has for it."""
+    """Output is UTF-8 whatever the locale. Half an emoji comes out as the escape that JSON has for it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain again as it flushes at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+            raise
+        # Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_BROKEN_PIPE)
+        if error.errno == errno.EPIPE:
+            # The reader, such as `head`, has seen enough.
+            sys.exit(_BROKEN_PIPE)
+        print("The disk is full, so the output is incomplete.", file=sys.stderr)
+        sys.exit(BAD_INPUT)
 
 
 def json_line(record: Any) -> str:

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from guardian.logs import UnknownAssistant
@@ -32,3 +34,13 @@ def test_short_bubbles_stay_apart():
 
 def test_reminders_that_repeat_over_time_stay_apart():
     assert len(said(bubbles(*["Drink some water."] * 9, minutes_apart=5), assistant="Bot")[0]) == 9
+
+
+@pytest.mark.parametrize(
+    "split",
+    [lambda text: [text[:1500], text[1500:3000], text[3000:]], lambda text: textwrap.wrap(text, 1200)],
+    ids=["in a word", "at a space"],
+)
+def test_chunks_that_were_cut_in_a_sentence_are_joined_without_a_break(split):
+    text = " ".join(f"word{number}" for number in range(1000, 1450))
+    assert said(bubbles(*split(text)), assistant="Bot") == [[("assistant", text)]]

@@ -1,3 +1,5 @@
+import json
+
 from tests.logs.samples import read, said, telegram_chat
 
 
@@ -16,6 +18,12 @@ def test_skips_service_messages_and_names_media():
 def test_of_a_whole_account_only_the_chats_with_the_bot_are_read():
     account = {"about": "…", "chats": {"list": [telegram_chat("Private"), telegram_chat("Hi", "Hello")]}}
     assert said(account, assistant="Bot") == [[("user", "Hi"), ("assistant", "Hello")]]
+
+
+def test_ids_that_went_through_a_table_stay_the_same():
+    chat = telegram_chat("Hi", "Hello")
+    tabled = json.loads(json.dumps(chat), parse_int=float)
+    assert read(tabled, assistant="Bot") == read(chat, assistant="Bot")
 
 
 def test_two_peoples_chats_with_one_bot_have_different_ids():

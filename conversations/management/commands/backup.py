@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django.utils import timezone
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.models import Bot
 from conversations.services.backups import BackupError, back_up
 from conversations.services.database import exclusively
@@ -29,13 +29,13 @@ class Command(DatabaseCommand):
         if path.is_dir():
             path /= f"guardian-{timezone.now():%Y%m%d-%H%M%S}.zip"
         if path.exists():
-            raise BadInput(f"{path} already exists. Name a new file.")
+            raise Error(f"{path} already exists. Name a new file.")
         try:
             counts = back_up(path)
         except OSError as error:
-            raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+            raise Error(f"Cannot write {path}: {error.strerror}.") from error
         except BackupError as error:
-            raise BadInput(str(error)) from error
+            raise Error(str(error)) from error
         self.stdout.write(f"Saved {summary(counts)} to {path}")
 
 

@@ -8,7 +8,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.core.management.base import CommandParser
 from django.db import models, transaction
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.models import Bot
 from conversations.models.fields import SecretField
 from conversations.models.validators import validate_rules
@@ -41,7 +41,7 @@ class Command(DatabaseCommand):
         try:
             lines = self.apply(storable(name), changes, rotate=options["rotate_key"])
         except ValidationError as error:
-            raise BadInput(explain(error)) from None
+            raise Error(explain(error)) from None
         self.stdout.write("\n".join(lines))
 
     @transaction.atomic
@@ -52,7 +52,7 @@ class Command(DatabaseCommand):
             setattr(bot, key, value)
         if bot.pk is None:
             if rotate:
-                raise BadInput(f"There is no bot named {name}.")
+                raise Error(f"There is no bot named {name}.")
             api_key = create_bot(bot)
             record_changes(bot, earlier_rules, actor=ACTOR)
             return [f"Created {name}. Its API key, shown only this once: {api_key}"]
@@ -70,16 +70,16 @@ def parse(assignment: str) -> tuple[str, Any]:
     key, equals, text = assignment.partition("=")
     # Neither error repeats a value, which may be a secret.
     if not equals:
-        raise BadInput("Write each setting as --set KEY=VALUE.")
+        raise Error("Write each setting as --set KEY=VALUE.")
     if key not in SETTINGS:
         guesses = difflib.get_close_matches(key, SETTINGS, n=1)
         hint = f"Did you mean {guesses[0]}?" if guesses else f"The settings are: {', '.join(SETTINGS)}."
-        raise BadInput(f"There is no setting named {key}. {hint}")
+        raise Error(f"There is no setting named {key}. {hint}")
     text = sys.stdin.read() if text == "-" else text
     try:
         return key, convert(SETTINGS[key], storable(text).strip())
     except ValidationError as error:
-        raise BadInput(f"{key}: {' '.join(error.messages)}") from None
+        raise Error(f"{key}: {' '.join(error.messages)}") from None
 
 
 def convert(field: "models.Field[Any, Any]", text: str) -> Any:

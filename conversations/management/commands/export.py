@@ -2,10 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.models import Bot
 from conversations.queries.export import export_bot
-from guardian.logs import terminal
 from guardian.text import storable
 
 
@@ -20,7 +19,6 @@ class Command(DatabaseCommand):
         found = Bot.objects.filter(name=storable(bot)).first()
         if found is None:
             others = ", ".join(Bot.objects.values_list("name", flat=True)) or "none yet"
-            raise BadInput(f"There is no bot called {bot!r}. The bots are: {others}.")
-        with terminal.utf8_output():
-            for line in export_bot(found, raw=raw):
-                self.stdout.write(line)
+            raise Error(f"There is no bot called {bot!r}. The bots are: {others}.")
+        for line in export_bot(found, raw=raw):
+            self.stdout.write(line)

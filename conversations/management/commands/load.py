@@ -4,7 +4,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandParser
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.models import Bot
 from conversations.queries.installation import installation
 from conversations.services.importing import Summary, load_log
@@ -24,11 +24,10 @@ class Command(DatabaseCommand):
         )
         parser.add_argument("--thread", default="", metavar="KEY", help="Put a file's one conversation under this key.")
 
-    @terminal.utf8_output()
     def handle(self, *, files: list[str], thread: str, **given: Any) -> None:
         bot = _bot_called(storable(given["bot"]))
         if thread and not thread.strip():
-            raise BadInput("The thread's key is blank.")
+            raise Error("The thread's key is blank.")
         options = logs.Options(given["assistant"], given["date_order"], installation().zone)
         failed = False
         for name in files:
@@ -52,7 +51,7 @@ def _bot_called(name: str) -> Bot:
     try:
         Bot._meta.get_field("name").clean(name, None)
     except ValidationError:
-        raise BadInput("A bot's name has up to 64 letters, digits, hyphens and underscores.") from None
+        raise Error("A bot's name has up to 64 letters, digits, hyphens and underscores.") from None
     return Bot.objects.filter(name=name).first() or Bot(name=name)
 
 

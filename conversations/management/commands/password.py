@@ -7,7 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandParser
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.services.accounts import unlock
 
 
@@ -23,7 +23,7 @@ class Command(DatabaseCommand):
         try:
             validate_password(password, user)
         except ValidationError as error:
-            raise BadInput(" ".join(error.messages)) from None
+            raise Error(" ".join(error.messages)) from None
         user.set_password(password)
         user.save(update_fields=["password"])
         unlock(user)
@@ -33,10 +33,10 @@ class Command(DatabaseCommand):
 def find_user(email: str | None) -> User:
     users = list(User.objects.order_by("username"))
     if not users:
-        raise BadInput("There is no login yet. `guardian serve` prints a link that creates one.")
+        raise Error("There is no login yet. `guardian serve` prints a link that creates one.")
     matches = [user for user in users if email is None or user.username.lower() == email.lower()]
     if len(matches) != 1:
-        raise BadInput(f"Name one of these logins: {', '.join(map(str, users))}")
+        raise Error(f"Name one of these logins: {', '.join(map(str, users))}")
     return matches[0]
 
 
@@ -45,5 +45,5 @@ def ask(user: User) -> str:
         return sys.stdin.readline().rstrip("\r\n")
     password = getpass.getpass(f"New password for {user}: ")
     if getpass.getpass("The same again: ") != password:
-        raise BadInput("The two passwords differ.")
+        raise Error("The two passwords differ.")
     return password

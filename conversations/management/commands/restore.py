@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.management.commands.backup import summary
 from conversations.services.backups import BackupError, restore
 
@@ -21,7 +21,7 @@ class Command(DatabaseCommand):
         try:
             counts = restore(path)
         except OSError as error:
-            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+            raise Error(f"Cannot read {path}: {error.strerror}.") from error
         except BackupError as error:
-            raise BadInput(str(error)) from error
+            raise Error(str(error)) from error
         self.stdout.write(f"Restored {summary(counts)}.")

@@ -14,7 +14,7 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django.urls import reverse
 
-from conversations.management.base import BadInput, DatabaseCommand
+from conversations.management.base import DatabaseCommand, Error
 from conversations.services.accounts import setup_token
 from guardian.environment import bracketed
 
@@ -78,7 +78,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         in_use = error.errno == errno.EADDRINUSE
         reason = "it is already in use. Pick another with --port" if in_use else os.strerror(error.errno or 0)
-    raise BadInput(f"Cannot listen on {host} port {port}: {reason}.")
+    raise Error(f"Cannot listen on {host} port {port}: {reason}.")
 
 
 def load_server() -> uvicorn.Server:

@@ -2,11 +2,11 @@
 
 import secrets
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from django.utils import timezone
 
-from conversations.models import Bot, Source, Thread, Transcript
+from conversations.models import Bot, Role, Source, Thread, Transcript
 from conversations.services.importing import merging
 from conversations.services.importing.ledger import Identity
 from conversations.services.importing.removed import Removed
@@ -36,6 +36,8 @@ def rest(
     thread = stored.thread or new_thread(bot, conversation)
     thread.bot = bot
     drafts = _drafts(thread, conversation, fresh)
+    if _ends_in_mid_runaway(thread, conversation, fresh):
+        drafts = list(dropwhile(lambda draft: draft.role == Role.ASSISTANT, drafts))
     in_step = thread.pk is None or thread.last_position == stored.last_position
     if not in_step:
         # The thread went on live, so it may hold the new turns already, healed or curated.
@@ -70,6 +72,16 @@ def new_thread(bot: Bot, conversation: logs.Conversation, key: str = "") -> Thre
         title=storable(title[:TITLE_CHARS]),
         source=Source.IMPORT,
     )
+
+
+def _ends_in_mid_runaway(thread: Thread, conversation: logs.Conversation, fresh: Sequence[logs.Turn]) -> bool:
+    """Whether the first new turns are more chunks of a reply that the gate has already cut."""
+    if not (thread.pk and conversation.from_messenger and fresh[0].role == Role.ASSISTANT):
+        return False
+    before = _before(fresh[0], conversation)
+    if len(logs.whole_turns(conversation, [*before, fresh[0]])) > len(logs.whole_turns(conversation, before)):
+        return False
+    return thread.messages.filter(position=thread.last_position, tripped=True).exists()
 
 
 def _before(turn: logs.Turn, conversation: logs.Conversation) -> list[logs.Turn]:

@@ -38,9 +38,9 @@ class Removed:
 
     def without_echoes(self, thread: Thread, drafts: Sequence[Draft]) -> list[Draft]:
         """Leave out replies that were removed from this thread, whether they come whole or as a reformatted chunk."""
-        if not thread.pk and scope_of(self._bot, thread.key) not in self._scopes_with_erasures:
-            return list(drafts)
         replies = [draft for draft in drafts if draft.role == Role.ASSISTANT]
+        if not replies or (not thread.pk and scope_of(self._bot, thread.key) not in self._scopes_with_erasures):
+            return list(drafts)
         found = zip(replies, origins(thread, [storable(reply.text) for reply in replies]), strict=True)
         sources = {id(reply): origin.message_id for reply, origin in found if origin}
         elsewhere = self._bot.messages.filter(pk__in=[pk for pk in sources.values() if pk]).exclude(

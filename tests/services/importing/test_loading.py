@@ -187,3 +187,10 @@ def test_every_conversation_is_stored_and_a_second_load_adds_nothing(db, first, 
     delete_bot(bot)
     assert added == 0
     assert all(any("".join(thread).startswith(chat) for thread in stored) for chat in first + second)
+
+
+def test_the_rest_of_a_runaway_that_an_export_cut_short_is_not_taken_for_a_new_reply(bot):
+    start = whatsapp_chat("When?", SICK)
+    load(bot, start)
+    load(bot, start + "25/03/2025, 10:02 - Bot: And so it rambles on.\n25/03/2025, 10:03 - Me: Stop\n")
+    assert history(bot) == [["When?", GOOD, "Stop"]]

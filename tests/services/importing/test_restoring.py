@@ -140,4 +140,4 @@ def test_every_table_that_hangs_on_a_thread_is_exported_or_left_out_on_purpose()
         for model in apps.get_app_config("conversations").get_models()
         if model not in exported and any(field.related_model in parents for field in model._meta.fields)
     }
-    assert hanging == {"Alert", "Mute", "Rescan", "RescanChange"}
+    assert hanging == {"Alert", "Erasure", "Mute", "Rescan", "RescanChange"}

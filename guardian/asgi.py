@@ -14,7 +14,8 @@ from conversations.api.asgi import ApiHandler, serves
 from conversations.queries.prices import load_price_list
 from conversations.services.executor import close_connections
 from guardian import upstream
-from guardian.pages import PageHandler, Receive, Scope, Send
+from guardian.pages import PageHandler
+from guardian.receiving import Receive, Scope, Send
 
 api, pages = ApiHandler(), PageHandler()
 # Both handlers look after their own connections, and these two would cost each request a trip to another thread.

@@ -2,8 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import partial
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
@@ -14,9 +13,7 @@ from django.db import connections
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
-Scope = Any
-Receive = Callable[[], Awaitable[Any]]
-Send = Callable[[Any], Awaitable[None]]
+from guardian.receiving import Receive, Scope, Send, limited
 
 # Each has a thread and a database connection. The rest wait their turn.
 PAGES_AT_ONCE = 12
@@ -37,8 +34,9 @@ class PageHandler(ASGIHandler):
         # An https address means that a proxy ends TLS. One that does not say so must not cause endless redirects.
         if settings.SECURE_SSL_REDIRECT and (b"x-forwarded-proto", b"http") not in scope["headers"]:
             scope = scope | {"scheme": "https"}
+        receive = limited(receive, STRANGERS_BODY_BYTES, partial(self._require_owner, scope))
         try:
-            await super().handle(scope, self._limited(scope, receive), send)
+            await super().handle(scope, receive, send)
         except BodyTooLarge:
             refusal = HttpResponse("Log in to send more than 1 MB.\n", status=413, content_type="text/plain")
             await self.send_response(refusal, send)
@@ -51,20 +49,10 @@ class PageHandler(ASGIHandler):
                 # Django would hold the connection until a slow reader had the whole page.
                 await sync_to_async(connections.close_all)()
 
-    def _limited(self, scope: Scope, receive: Receive) -> Receive:
-        received = 0
-
-        async def limited() -> Any:
-            nonlocal received
-            message = await receive()
-            before, received = received, received + len(message.get("body", b""))
-            if before <= STRANGERS_BODY_BYTES < received:
-                async with self.turns:
-                    if not await sync_to_async(_is_logged_in)(scope):
-                        raise BodyTooLarge
-            return message
-
-        return limited
+    async def _require_owner(self, scope: Scope) -> None:
+        async with self.turns:
+            if not await sync_to_async(_is_logged_in)(scope):
+                raise BodyTooLarge
 
 
 def _is_logged_in(scope: Scope) -> bool:

@@ -1,14 +1,13 @@
 """The API's own ASGI application. Bots need none of the dashboard's middleware, which would add to every reply."""
 
 from functools import cached_property
-from typing import Any
 
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from guardian.pages import Receive, Scope, Send
+from guardian.receiving import Receive, Scope, Send, limited
 from guardian.refusals import Refusal
 
 from .access import authenticate
@@ -50,28 +49,15 @@ class ApiHandler(ASGIHandler):
         try:
             # Before the body is read, so that a stranger cannot make Guardian take in a large one.
             scope["bot"] = await authenticate(headers.get(b"authorization", b"").decode("latin-1"))
-            _check_size(int(headers.get(b"content-length", 0)))
-            await self.handle(scope, _limited(receive), send)
+            if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+                await _refuse_body()
+            await self.handle(scope, limited(receive, MAX_BODY_BYTES, _refuse_body), send)
         except ERRORS as error:
             await self.send_response(error_response(error), send)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise Refusal(413, "body_too_large", f"The request body is larger than {MAX_BODY_BYTES // 2**20} MB.")
-
-
-def _limited(receive: Receive) -> Receive:
-    size = 0
-
-    async def counted() -> Any:
-        nonlocal size
-        event = await receive()
-        size += len(event.get("body", b""))
-        _check_size(size)
-        return event
-
-    return counted
+async def _refuse_body() -> None:
+    raise Refusal(413, "body_too_large", f"The request body is larger than {MAX_BODY_BYTES // 2**20} MB.")
 
 
 def serves(path: str) -> bool:

@@ -1,15 +1,12 @@
 """The REST API, for bots that keep their history in Guardian."""
 
 import asyncio
-import functools
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict
-from typing import ParamSpec
 
 from django.http import HttpRequest
 from ninja import Body, Router
 
-from conversations.models import Bot, Message, Outcome, Source, Thread
+from conversations.models import Message, Outcome, Source, Thread
 from conversations.queries.installation import thresholds_for
 from conversations.queries.judging import judgement_json
 from conversations.queries.rows import one
@@ -27,27 +24,18 @@ from guardian.upstream.completion import Json
 from guardian.usage import Usage
 
 from . import schemas
-from .bodies import checked_key, invalid
-from .schemas import answers
+from .bodies import checked_key
+from .routing import answers, bot_of, on_executor
 
-P = ParamSpec("P")
 PAGE_TURNS = 100
 
 router = Router()
 
 
-def on_executor(view: Callable[P, Json]) -> Callable[P, Awaitable[Json]]:
-    @functools.wraps(view)
-    async def run(*args: P.args, **kwargs: P.kwargs) -> Json:
-        return await in_database(view, *args, **kwargs)
-
-    return run
-
-
 @router.post("/check", response=answers(schemas.CheckOut))
 async def check(request: HttpRequest, body: Body[schemas.CheckIn]) -> Json:
     """Gate a text with this bot's rules, and store nothing."""
-    bot = _bot(request)
+    bot = bot_of(request)
     thresholds = await in_database(thresholds_for, bot)
     setting: Json = {"system": bot.system_prompt, "thresholds": thresholds, "usual_length": bot.usual_length}
     prompt = body.prompt or ""
@@ -60,7 +48,7 @@ async def check(request: HttpRequest, body: Body[schemas.CheckIn]) -> Json:
 def add_message(request: HttpRequest, key: str, body: Body[schemas.TurnIn]) -> Json:
     """Store a user turn, or a tool result."""
     message = add_turn(
-        _bot(request),
+        bot_of(request),
         _key(key),
         body.text,
         source=Source.REST,
@@ -72,16 +60,15 @@ def add_message(request: HttpRequest, key: str, body: Body[schemas.TurnIn]) -> J
 
 @router.get("/threads/{path:key}/messages", response=answers(schemas.TranscriptOut))
 @on_executor
-def transcript(request: HttpRequest, key: str, cursor: str = "") -> Json:
+def transcript(request: HttpRequest, key: str, cursor: schemas.Cursor = "") -> Json:
     """The audit transcript, oldest first: every turn and attempt, with its raw text."""
     thread = _thread(request, key)
     messages = thread.messages.select_related("judgement").prefetch_related("findings").order_by("position")
     if cursor:
         # An id and not a position, which a backfill may move.
-        is_id = cursor.isascii() and cursor.isdecimal() and len(cursor) < 19
-        last = thread.messages.filter(pk=cursor).values_list("position", flat=True).first() if is_id else None
+        last = thread.messages.filter(pk=cursor).values_list("position", flat=True).first()
         if last is None:
-            raise invalid("cursor must be the `next` of an earlier page of this thread.")
+            raise Refusal(404, "unknown_cursor", "cursor must be the `next` of an earlier page of this thread.")
         messages = messages.filter(position__gt=last)
     page = list(messages[: PAGE_TURNS + 1])
     return {
@@ -100,7 +87,7 @@ def window(request: HttpRequest, key: str) -> Json:
 @router.post("/threads/{path:key}/replies", response=answers(schemas.DecisionOut))
 async def post_reply(request: HttpRequest, key: str, body: Body[schemas.ReplyIn]) -> Json:
     """Gate and store a reply that the bot generated. The answer says whether to send it or to regenerate."""
-    bot, key, verdict = _bot(request), _key(key), None
+    bot, key, verdict = bot_of(request), _key(key), None
     posted = posting.Posted(
         body.text or "",
         external_id=body.external_id or "",
@@ -127,14 +114,14 @@ async def respond(request: HttpRequest, key: str) -> Json:
 def add_missed(request: HttpRequest, key: str, body: Body[schemas.BackfillIn]) -> Json:
     """Add the user turns of a channel's log that the thread lacks."""
     turns = [Missed(turn.role, turn.text or "", turn.external_id or "", turn.sent_at) for turn in body.messages]
-    return backfill(_bot(request), _key(key), turns, source=Source.REST)._asdict()
+    return backfill(bot_of(request), _key(key), turns, source=Source.REST)._asdict()
 
 
 @router.post("/messages/{int:id}/curation", response=answers(schemas.MessageOut))
 @on_executor
 def curate(request: HttpRequest, id: int, body: Body[schemas.CurationIn]) -> Json:
     """Trim, edit, quarantine, restore or release a message."""
-    bot = _bot(request)
+    bot = bot_of(request)
     message = bot.messages.filter(pk=id).first()
     if message is None:
         raise Refusal(404, "unknown_message", "This bot has no message with this id.")
@@ -145,20 +132,15 @@ def curate(request: HttpRequest, id: int, body: Body[schemas.CurationIn]) -> Jso
     return _message(changed)
 
 
-def _bot(request: HttpRequest) -> Bot:
-    bot: Bot = request.auth  # type: ignore[attr-defined]
-    return bot
-
-
 def _key(key: str) -> str:
     return checked_key(key, "A thread's key")
 
 
 def _thread(request: HttpRequest, key: str) -> Thread:
-    thread = one(Thread, bot_id=_bot(request).pk, key=_key(key), loading=False)
+    thread = one(Thread, bot_id=bot_of(request).pk, key=_key(key), loading=False)
     if thread is None:
         raise Refusal(404, "unknown_thread", "This bot has no thread with this key. The first write creates one.")
-    thread.bot = _bot(request)
+    thread.bot = bot_of(request)
     return thread
 
 

@@ -1,64 +1,40 @@
-from datetime import datetime
-from decimal import Decimal
-from typing import Any
+"""The REST API's view of an agent run."""
 
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja import Field, Router, Schema
+from ninja import Router
 
 from conversations.models import Run
 from conversations.queries.steps import Step, add_replies, steps_of
 from guardian.refusals import Refusal
 from guardian.runs import Stop
-from guardian.text import storable
+from guardian.upstream.completion import Json
 
-router = Router(tags=["runs"])
+from .bodies import checked_key
+from .routing import answers, bot_of, on_executor
+from .schemas import RunOut
 
-
-class StepOut(Schema):
-    step: int
-    started_at: datetime
-    seconds: float
-    model: str
-    input_tokens: int
-    output_tokens: int
-    tokens: int = Field(description="The run's total so far, this step included.")
-    estimated: bool
-    cost: float | None
-    message_id: int | None
-    reply: str | None
-    tool_calls: list[Any] | None
-    error: str
+router = Router()
 
 
-class RunOut(Schema):
-    key: str
-    stopped_by: Stop | None = Field(description="Null while the run may go on.")
-    would_stop_by: Stop | None = Field(description="In observe mode, the limit that would have stopped it.")
-    steps: list[StepOut]
-    tokens: int
-    estimated: bool = Field(description="The provider gave no counts for some call.")
-    cost: float | None = Field(description="US dollars. Null if the price of any call is unknown.")
-
-
-@router.get("/runs/{path:key}", response=RunOut, summary="Read a run")
-def read_run(request: HttpRequest, key: str) -> RunOut:
+@router.get("/runs/{path:key}", response=answers(RunOut))
+@on_executor
+def read_run(request: HttpRequest, key: str) -> Json:
     """The calls that carried this `X-Guardian-Run` key, and why the run stopped."""
-    bot = request.auth  # type: ignore[attr-defined]
-    run = Run.objects.filter(bot=bot, key=storable(key)).first()
+    run = bot_of(request).runs.filter(key=checked_key(key, "A run's key")).first()
     if run is None:
-        raise Refusal(404, "not_found", "This bot has no run with that key.")
+        raise Refusal(404, "unknown_run", "This bot has no run with this key.")
     steps = steps_of(run)
     add_replies(steps)
-    return RunOut(
-        key=key,
-        stopped_by=_stopped_by(run),
-        would_stop_by=Stop(run.stopped_by) if run.observed else None,
-        steps=[_step(step) for step in steps],
-        tokens=run.tokens,
-        estimated=run.estimated,
-        cost=_number(run.cost),
-    )
+    return {
+        "key": key,
+        "stopped_by": _stopped_by(run),
+        "would_stop_by": run.stopped_by if run.observed else None,
+        "steps": list(map(_step, steps)),
+        "tokens": run.tokens,
+        "estimated": run.estimated,
+        "cost": run.cost,
+    }
 
 
 def _stopped_by(run: Run) -> Stop | None:
@@ -70,23 +46,19 @@ def _stopped_by(run: Run) -> Stop | None:
     return None
 
 
-def _step(step: Step) -> StepOut:
-    return StepOut(
-        step=step.number,
-        started_at=step.attempts[0].started_at,
-        seconds=step.seconds,
-        model=step.last.model,
-        input_tokens=step.input_tokens,
-        output_tokens=step.output_tokens,
-        tokens=step.running_tokens,
-        estimated=step.estimated,
-        cost=_number(step.cost),
-        message_id=step.last.message_id,
-        reply=step.reply.content if step.reply else None,
-        tool_calls=step.reply.tool_calls if step.reply else None,
-        error=step.last.error,
-    )
-
-
-def _number(cost: Decimal | None) -> float | None:
-    return None if cost is None else float(cost)
+def _step(step: Step) -> Json:
+    return {
+        "step": step.number,
+        "started_at": step.attempts[0].started_at,
+        "seconds": step.seconds,
+        "model": step.last.model,
+        "input_tokens": step.input_tokens,
+        "output_tokens": step.output_tokens,
+        "tokens": step.running_tokens,
+        "estimated": step.estimated,
+        "cost": step.cost,
+        "message_id": step.last.message_id,
+        "reply": step.reply.content if step.reply else None,
+        "tool_calls": step.reply.tool_calls if step.reply else None,
+        "error": step.last.error,
+    }

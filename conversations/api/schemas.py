@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from conversations.models import Message
+from guardian.runs import Stop
 from guardian.text import storable
 
 MAX_TEXT_CHARS = 2_000_000
@@ -20,7 +21,7 @@ def _as_text(value: Any) -> Any:
 
 def _in_utc(moment: datetime) -> datetime:
     if not 1970 <= moment.year < 9999:
-        raise ValueError("the year is out of range")
+        raise ValueError("the year must be from 1970 to 9998")
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -33,7 +34,10 @@ Text = Annotated[str, *_text_of(MAX_TEXT_CHARS)]
 Name = Annotated[str, *_text_of(Message.EXTERNAL_ID_CHARS)]
 CallId = Annotated[str, *_text_of(10_000)]
 Id = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[
+    datetime, AfterValidator(_in_utc), WithJsonSchema({"type": ["string", "number"], "format": "date-time"})
+]
+Cursor = Annotated[str, Field(pattern="^[0-9]{0,18}$", description="The `next` of the page before.")]
 
 
 class CheckIn(BaseModel):
@@ -144,6 +148,32 @@ class CountsOut(BaseModel):
     skipped: int
 
 
+class StepOut(BaseModel):
+    step: int
+    started_at: datetime
+    seconds: float
+    model: str
+    input_tokens: int
+    output_tokens: int
+    tokens: int = Field(description="The run's total so far, this step included.")
+    estimated: bool
+    cost: float | None
+    message_id: int | None
+    reply: str | None
+    tool_calls: list[Any] | None
+    error: str
+
+
+class RunOut(BaseModel):
+    key: str
+    stopped_by: Stop | None = Field(description="Null while the run may go on.")
+    would_stop_by: Stop | None = Field(description="In observe mode, the limit that would have stopped it.")
+    steps: list[StepOut]
+    tokens: int
+    estimated: bool = Field(description="The provider gave no counts for some call.")
+    cost: float | None = Field(description="US dollars. Null if the price of any call is unknown.")
+
+
 class Error(BaseModel):
     message: str
     type: Any
@@ -152,8 +182,3 @@ class Error(BaseModel):
 
 class ErrorOut(BaseModel):
     error: Error
-
-
-def answers(schema: type) -> dict[Any, type]:
-    """What a call may answer with, by status."""
-    return {200: schema, frozenset({400, 401, 402, 403, 404, 409, 410, 413, 422, 429, 502, 503, 504}): ErrorOut}

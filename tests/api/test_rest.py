@@ -158,6 +158,8 @@ def test_the_transcript_is_paged(rest):
     second = rest.call("GET", f"messages?cursor={first['next']}")
     assert [item["content"] for item in first["items"] + second["items"]] == [f"Turn {n}" for n in range(130)]
     assert second["next"] is None
+    assert "cursor" in rest.call("GET", "messages?cursor=first", status=422)["error"]["message"]
+    assert rest.call("GET", "messages?cursor=0", status=404)["error"]["code"] == "unknown_cursor"
 
 
 def test_curation_changes_the_window_and_can_be_taken_back(rest):

@@ -7,6 +7,8 @@ from typing import Any
 ChatMessage = dict[str, Any]
 SYSTEM_ROLES = ("system", "developer")
 RESULT_ROLES = ("tool", "function")
+# How many of its earlier replies a bot's new one is compared with.
+EARLIER_REPLIES = 5
 
 
 @dataclass(slots=True)
@@ -63,6 +65,18 @@ def fit(turns: Sequence[Turn], *, max_turns: int, max_chars: int) -> list[Turn]:
         if index < start and (turns[index].role == "user" or index == talk[0]):
             start = index
     return [turn for index, turn in enumerate(turns) if index >= start or turn.role in SYSTEM_ROLES]
+
+
+def without_excess_replies(turns: list[Turn], *, max_chars: int) -> list[Turn]:
+    """The plain replies that end a history are no tool loop, so the oldest of them go until it fits."""
+    first = len(turns)
+    while first and turns[first - 1].role == "assistant" and not turns[first - 1].calls:
+        first -= 1
+    excess, kept = sum(turn.size for turn in turns) - max_chars, first
+    while excess > 0 and kept < len(turns):
+        excess -= turns[kept].size
+        kept += 1
+    return turns[:first] + turns[kept:]
 
 
 def halve(turns: Sequence[Turn], *, max_turns: int, max_chars: int) -> list[Turn]:

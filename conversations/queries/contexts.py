@@ -7,8 +7,7 @@ from typing import Any
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from conversations.models import Message, Outcome, Role
-
-EARLIER_REPLIES = 5
+from guardian.window import EARLIER_REPLIES
 
 Ids = QuerySet[Message, Any]
 

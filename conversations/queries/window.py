@@ -46,6 +46,7 @@ def window_of(thread: Thread, *, halved: bool = False, answering: Message | None
     limit = window.halve if halved else window.fit
     # Fit first, while each message is still a turn of its own: joined ones could not be cut apart.
     fitting = limit(turns, max_turns=bot.window_turns, max_chars=bot.window_chars)
+    fitting = window.without_excess_replies(fitting, max_chars=bot.window_chars)
     return Window(_system_turns(thread) + window.mend(fitting, everywhere=True))
 
 

@@ -11,9 +11,7 @@ from conversations.services.placing import room_before
 from conversations.services.replies import Draft, inspect, store_turn
 from guardian import chunks, gate, ladder
 from guardian.ladder import Rung
-from guardian.window import SYSTEM_ROLES, Turn
-
-EARLIER_REPLIES = 5
+from guardian.window import EARLIER_REPLIES, SYSTEM_ROLES, Turn
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,14 @@ def test_it_is_the_newest_thirty_turns_within_the_character_budget(thread):
     assert [message["content"] for message in window_of(thread).messages[:-1]] == []
 
 
+def test_replies_to_the_newest_turn_stay_within_the_budget_too(thread):
+    thread.bot.window_chars = 80
+    say(thread, "When?")
+    reply(thread, GOOD)
+    reply(thread, "Tickets are sold at the door.")
+    assert [message["content"] for message in window_of(thread).messages] == ["When?", "Tickets are sold at the door."]
+
+
 def test_a_tool_loop_longer_than_the_window_keeps_its_user_turn_and_no_orphan(thread):
     thread.bot.window_turns = 5
     say(thread, "Book it.")

@@ -116,10 +116,9 @@ class _Search:
 
     @classmethod
     def of(cls, bot: Bot, text: str) -> "_Search":
-        is_long = len(fingerprints.letters(text)) >= LONG_LETTERS
-        return cls(
-            fingerprints.wording_digest(bot.digest_key, text), fingerprints.probes(bot.digest_key, text), is_long
-        )
+        key, plain = bot.digest_key, fingerprints.letters(text)
+        wording = fingerprints.wording_digest(key, plain or text)
+        return cls(wording, fingerprints.probes(key, plain), len(plain) >= LONG_LETTERS)
 
     @property
     def digests(self) -> set[int]:

@@ -79,9 +79,9 @@ def _oldest_first(turns: Sequence[Missed]) -> Sequence[Missed]:
 
 def _entry(bot: Bot, turn: Missed) -> _Entry:
     turn = Missed(turn.role.lower(), storable(turn.text), storable(turn.external_id), turn.sent_at)
-    is_users = turn.role == Role.USER and bool(turn.text.strip()) and not COMMAND.match(turn.text)
+    is_speech = turn.text.strip() not in ("", bot.fallback_text.strip()) and not COMMAND.match(turn.text)
     plain = letters(resent.unnumbered(turn.text))
-    return _Entry(turn, turn_digest(bot.digest_key, Role.USER, turn.text), plain, is_users)
+    return _Entry(turn, turn_digest(bot.digest_key, Role.USER, turn.text), plain, is_speech and turn.role == Role.USER)
 
 
 def _skip_echoes(thread: Thread, entries: list[_Entry]) -> None:

@@ -49,6 +49,11 @@ def test_a_missed_turn_goes_where_its_time_says_even_from_a_newest_first_log(thr
     assert texts(thread) == ["One", "Two", "Three", "Four", "Five"]
 
 
+def test_an_echo_of_the_fallback_line_is_skipped_however_short(thread):
+    thread.bot.fallback_text = "Come again?"
+    assert fill(thread, "Where do I live?", "Come again?") == (1, 1)
+
+
 def test_turns_can_be_put_into_one_gap_without_end(thread):
     say(thread, "Last", sent_at=at(100))
     for minute in range(30):

@@ -25,6 +25,8 @@ class Reply:
     piece: int = 4
     wait: float = 0
     pause: float = 0
+    # What comes after the text waits until this is set.
+    hold: threading.Event | None = None
     # How the stream ends: "done", "silence" (it just stops), "drop", "hang", or bytes to send last.
     # "unanswered" closes the connection without a word, as happens with a stale one.
     ending: str | bytes = "done"
@@ -123,6 +125,8 @@ class ModelServer:
         await response.write(b": keep-alive\n\n")
         texts = [{"content": reply.text[at : at + reply.piece]} for at in range(0, len(reply.text), reply.piece)]
         for delta in [{"role": "assistant"}, *reply.before, *texts, *reply.after]:
+            while reply.hold and reply.sent_chars == len(reply.text) and not reply.hold.is_set():
+                await asyncio.sleep(0.01)
             await send(choices=[{"index": 0, "delta": delta, "finish_reason": None}])
             reply.sent_chars += len(delta.get("content") or "")
             if reply.pause:

@@ -10,7 +10,7 @@ from .errors import UpstreamError
 
 CAP_NAMES = ("max_tokens", "max_completion_tokens")
 CAP_TOO_HIGH = re.compile(r"too large|at most|maximum|exceed|less than|context length|range", re.IGNORECASE)
-NO_ROUTE = re.compile(r"endpoint|parameter|routing|constraint", re.IGNORECASE)
+NO_ROUTE = re.compile(r"endpoint|provider|parameter|routing|constraint", re.IGNORECASE)
 
 
 class Quirk(StrEnum):
@@ -73,5 +73,8 @@ class Request:
             Quirk.NO_STREAM_OPTIONS: invalid and ("stream_options" in said or "include_usage" in said),
             Quirk.NO_STREAM: invalid and re.search(r"\bstream(ing)?\b", said) and not self.body.get("stream"),
         }
-        untried = (quirk for quirk, is_suspect in suspects.items() if is_suspect and quirk not in quirks)
-        return next(untried, None) if error.refused else None
+        likeliest_first = [quirk for quirk, is_suspect in suspects.items() if is_suspect]
+        # Some servers name no cause, and the penalty is all that a regeneration adds.
+        if self.penalty and (invalid or error.status == 404):
+            likeliest_first.append(Quirk.NO_PENALTY)
+        return next((quirk for quirk in likeliest_first if quirk not in quirks), None) if error.refused else None

@@ -1,5 +1,6 @@
 import http.client
 import json
+import threading
 
 import openai
 import pytest
@@ -49,14 +50,13 @@ def test_a_healthy_reply_passes_with_its_usage_and_unknown_fields(ask, model):
 
 def test_a_loop_is_hung_up_on_before_two_percent_of_it_is_generated(ask, model):
     incident = specimens.brighton()
-    model.will(reply := Reply(incident.text, pause=0.002))
+    model.will(reply := Reply(incident.text[: len(incident.text) // 50], ending="hang"))
     choice = ask(incident.prompt).choices[0]
     assert choice.message.content.startswith(incident.healthy.strip())
     assert choice.message.content.count("Brighton. Brighton. Brighton.") == 0
     assert choice.finish_reason == "stop"
     wait_until(lambda: reply.hung_up)
     assert Message.objects.get(role="assistant").raw_text == incident.text[: len(Message.objects.last().raw)]
-    assert len(Message.objects.last().raw) < 0.02 * len(incident.text)
 
 
 def test_the_client_sees_only_the_second_attempt(ask, model):
@@ -92,12 +92,9 @@ def test_tool_calls_without_an_index_keep_their_extra_content(ask, model):
 @pytest.mark.parametrize(
     ("sick", "rule"),
     [
-        (Reply(after=tool_call("say", '{"text": "' + LOOP * 20), pause=0.0005), "argument_loop"),
-        (Reply(before=[{"reasoning_content": " Brighton."}] * 4000, pause=0.0005), "reasoning_loop"),
-        (
-            Reply(before=[{"reasoning_details": [{"text": " Brighton.", "index": 0}]}] * 4000, pause=0.0005),
-            "reasoning_loop",
-        ),
+        (Reply(after=tool_call("say", '{"text": "' + LOOP), ending="hang"), "argument_loop"),
+        (Reply(before=[{"reasoning_content": " Brighton."}] * 200, ending="hang"), "reasoning_loop"),
+        (Reply(before=[{"reasoning_details": [{"text": " Brighton."}]}] * 200, ending="hang"), "reasoning_loop"),
         (Reply(after=tool_call("say", '{"text": "Hel'), finish_reason="length"), "cut_off"),
     ],
     ids=["arguments", "reasoning", "reasoning details", "cut off"],
@@ -108,7 +105,6 @@ def test_a_fault_beside_the_text_is_regenerated(ask, model, sick, rule):
     assert (message.content, message.tool_calls) == (GOOD, None)
     failed = Message.objects.get(discarded="failed")
     assert failed.findings.filter(rule=rule, enforced=True).exists()
-    assert len(failed.raw_text) < 4000
 
 
 def test_a_leading_reasoning_block_moves_to_its_field_and_needs_no_review(ask, model):
@@ -180,9 +176,11 @@ def test_a_providers_error_is_an_error_that_is_not_retried_and_never_text(ask, m
 
 
 def test_an_error_after_text_was_shown_is_raised_from_the_stream(chat, model):
-    model.will(Reply(LONG * 2, pause=0.001, ending="silence"))
+    model.will(Reply(LONG, hold=(was_shown := threading.Event()), after=[{}], ending="silence"))
+    stream = chat("When?", stream=True)
+    was_shown.set()
     with pytest.raises(openai.APIError, match="ended before"):
-        shown(chat("When?", stream=True))
+        shown(stream)
 
 
 def test_a_rate_limit_before_any_generation_may_be_retried(chat, model):
@@ -220,11 +218,13 @@ def test_a_client_that_hangs_up_stops_the_model_and_what_there_was_is_stored(cha
     wait_until(lambda: reply.hung_up)
 
 
-def test_a_client_that_stops_waiting_stops_the_model_too(sdk, model):
-    model.will(reply := Reply(wait=30))
-    impatient = sdk.with_options(timeout=1, max_retries=0)
-    with pytest.raises(openai.APITimeoutError):
-        impatient.chat.completions.create(model="m", messages=[{"role": "user", "content": "When?"}])
+def test_a_client_that_stops_waiting_stops_the_model_too(base_url, bot, model):
+    model.will(reply := Reply(wait=600))
+    connection = http.client.HTTPConnection(base_url.removeprefix("http://"))
+    body = json.dumps({"messages": [{"role": "user", "content": "When?"}]})
+    connection.request("POST", "/v1/chat/completions", body, {"Authorization": f"Bearer {bot.key}"})
+    wait_until(lambda: model.requests)
+    connection.close()
     wait_until(lambda: reply.hung_up and Attempt.objects.filter(finish_reason="client").exists())
     assert len(model.requests) == 1
 
@@ -251,8 +251,10 @@ def test_a_default_cap_above_the_models_own_limit_is_left_out(chat, model):
         refusal(400, "Penalty is not enabled for this model"),
         refusal(404, "No endpoints found that can handle the requested parameters."),
         refusal(503, "No provider meets your routing requirements"),
+        refusal(400, "Request contains an invalid argument."),
+        refusal(404, "Not found"),
     ],
-    ids=[400, 404, 503],
+    ids=[400, 404, 503, "unexplained 400", "unexplained 404"],
 )
 def test_a_refused_penalty_is_dropped_without_using_up_the_attempt(chat, model, refused):
     model.will(LOOP, refused, GOOD, LOOP, GOOD)
@@ -323,6 +325,11 @@ def test_an_oversize_body_is_refused_before_it_is_read(base_url, bot):
     connection.request("POST", "/v1/chat/completions", headers=headers)
     assert connection.getresponse().status == 413
     connection.close()
+
+
+def test_an_oversize_body_of_unstated_length_is_refused_too(rest, monkeypatch):
+    monkeypatch.setattr("conversations.api.asgi.MAX_BODY_BYTES", 100)
+    assert rest.send("POST", "/v1/chat/completions", data=iter([b" " * 60] * 2)).status_code == 413
 
 
 def test_a_nul_and_half_an_emoji_pass_both_ways(rest, model):

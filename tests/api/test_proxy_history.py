@@ -1,4 +1,5 @@
 import textwrap
+import threading
 
 import pytest
 
@@ -196,8 +197,10 @@ def test_the_first_incidents_chunks_bring_back_nothing_that_was_cut(chat, bot, p
 
 
 def test_what_a_stream_showed_before_a_late_marker_is_healed_when_it_comes_back(chat, model, prompt):
-    model.will(Reply(f"{STORY} {GOOD}</think>The hours are ten to five, every day.", pause=0.0005))
+    marker, was_shown = {"content": "</think>The hours are ten to five, every day."}, threading.Event()
+    model.will(Reply(f"{STORY} {GOOD}", hold=was_shown, after=[marker]))
     stream = chat("When?", thread="t", stream=True)
+    was_shown.set()
     seen = "".join(choice.delta.content or "" for chunk in stream for choice in chunk.choices)
     chat("When?", seen, "Sorry?", thread="t")
     assert "lighthouse" in seen

@@ -4,8 +4,9 @@ from datetime import datetime
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from conversations.models import Alert, Bot, Message, Mute, Outcome
+from conversations.models import Alert, Bot, Message, Mute, Outcome, Run
 from guardian import gate
+from guardian.runs.history import described_call
 
 PAGE_SIZE = 50
 EXCERPT_CHARS = 160
@@ -58,12 +59,16 @@ class Excerpt:
     def of(cls, message: Message) -> "Excerpt":
         finding = message.findings.order_by("-enforced", "start").first()
         start = max(finding.start, 0) if finding else 0
-        whole = message.raw_text
+        whole = message.raw_text or " ".join(map(described_call, message.tool_calls or ()))
         text = " ".join(whole[start : start + EXCERPT_CHARS].split())
         return cls(
             text=("…" if start else "") + text + ("…" if len(whole) > start + EXCERPT_CHARS else ""),
             reason=gate.explain(finding.as_gate_finding()) if finding else "",
         )
+
+
+def last_reply_of(run: Run) -> Message | None:
+    return Message.objects.filter(attempt__run=run).order_by("pk").last()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.models import Alert, Outbox
-from conversations.queries.alerts import Excerpt, active_mutes, newest_alerts
+from conversations.queries.alerts import Excerpt, active_mutes, last_reply_of, newest_alerts
 from conversations.queries.installation import installation
 from conversations.services import incidents, leases, mail
 from conversations.services.watching import watch_trips
@@ -140,10 +140,11 @@ def _items(alerts: Sequence[Alert]) -> list[Item]:
     chosen = sorted(ranks, key=ranks.__getitem__)[: max(ITEMS_PER_EMAIL, len(seen))]
     # Read afresh: a thread that was erased meanwhile is not quoted.
     fresh = newest_alerts().select_related("message").in_bulk(chosen)
-    items: list[Item] = []
+    items, quoted = [], set()
     for alert in (fresh[pk] for pk in chosen if pk in fresh):
-        quoted = any(item.alert.message_id == alert.message_id for item in items)
-        excerpt = Excerpt.of(alert.message) if alert.message and not quoted else None
+        message = alert.message or (last_reply_of(alert.run) if alert.run else None)
+        excerpt = Excerpt.of(message) if message and message not in quoted else None
+        quoted.add(message)
         items.append(Item(alert, times[incidents.subject_of(alert)], excerpt))
     return items
 

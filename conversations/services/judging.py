@@ -80,7 +80,8 @@ def judge_reply(reply_id: int) -> None:
     except upstream.UpstreamError as error:
         _settle(call, None, hung_up=not error.refused)
         timed_out = error.details["code"] == "upstream_timeout" and not error.refused
-        cause = f"No answer within {seconds:g} seconds (judge_timeout)." if timed_out else error.message
+        failed = f"The call failed ({error.status}): {error.message}"
+        cause = f"No answer within {seconds:g} seconds (judge_timeout)." if timed_out else failed
         _fail(judgement, cause, lasting=error.status in LASTING_STATUSES, wait=error.retry_after or 0)
         return
     _settle(call, answer)

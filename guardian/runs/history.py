@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from guardian.window import RESULT_ROLES
+
 Turn = Mapping[str, Any]
-RESULT_ROLES = ("tool", "function")
 
 
 def split_at_prompt(messages: Sequence[Turn]) -> tuple[str, Sequence[Turn]]:
@@ -51,13 +52,13 @@ def tool_rounds(turns: Sequence[Turn], most: int) -> list[str]:
             if not results or len(rounds) == most:
                 break
             calls = turn.get("tool_calls")
-            asked = map(_call, calls if isinstance(calls, list) else [{"function": turn.get("function_call")}])
+            asked = map(described_call, calls if isinstance(calls, list) else [{"function": turn.get("function_call")}])
             rounds.append("\n".join([*sorted(asked), *sorted(results)]))
             results = []
     return rounds[::-1]
 
 
-def _call(call: Any) -> str:
+def described_call(call: Any) -> str:
     """A call without what differs between two of the same: its id, and the spacing and order of its arguments."""
     match call:
         case {"function": {"name": name, "arguments": arguments}} | {"custom": {"name": name, "input": arguments}}:

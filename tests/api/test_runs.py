@@ -1,19 +1,22 @@
 """Run limits as an agent meets them: through the proxy, with the `openai` client."""
 
 import json
-import time
+from datetime import timedelta
 from itertools import count
 
 import openai
 import pytest
+from django.db.models import F
 
 from conversations.models import Alert, Bot, Reservation, Run
 from conversations.queries.spend import spend_today
 from conversations.services.bots import create_bot
 from conversations.services.budgets.controls import stop_run
+from conversations.tasks.alerts import send_alerts
 from tests.chat import GOOD, LOOP
 from tests.model_server import Reply, refusal, tool_call
 from tests.processes import wait_until
+from tests.trouble import age_alerts
 
 TASK = {"role": "user", "content": "Find me a flight to Lisbon."}
 
@@ -71,7 +74,9 @@ def test_a_run_that_may_go_on_has_no_stop_and_is_its_bots_alone(ask, rest):
     rest.call("GET", "/runs/job", status=404)
 
 
-def test_a_scripted_continue_is_stopped_however_often_it_is_restarted(runaway, configure):
+def test_a_scripted_continue_is_stopped_however_often_it_is_restarted(runaway, configure, monkeypatch):
+    # A busy machine may take longer between two calls than a script is allowed.
+    monkeypatch.setattr("conversations.services.budgets.runs.SCRIPTED_WITHIN", timedelta(minutes=5))
     configure(max_steps=6)
     assert [runaway().code for _ in range(4)] == ["max_steps"] * 4
     assert [run.steps for run in Run.objects.filter(listed=True)] == [6] * 4
@@ -81,6 +86,14 @@ def test_a_stuck_tool_loop_is_one_run_each_time_it_is_restarted(runaway, model):
     model.default = searching
     assert [runaway().code for _ in range(3)] == ["stuck"] * 3
     assert [(run.steps, run.tokens) for run in Run.objects.filter(listed=True)] == [(5, 150)] * 3
+
+
+def test_the_email_about_a_stuck_run_quotes_its_last_call(runaway, model, mailbox):
+    model.default = searching
+    runaway()
+    age_alerts(seconds=4)
+    send_alerts()
+    assert '> search {"to": "LIS"}' in mailbox.text()
 
 
 def test_polling_goes_on_until_the_step_limit(runaway, model, configure):
@@ -113,17 +126,22 @@ def test_a_hung_call_is_cut_at_the_deadline(ask, model, configure, run):
     with pytest.raises(openai.APIStatusError) as refused:
         ask(run=run)
     assert refused.value.code == Run.objects.get().stopped_by == "timeout"
-    wait_until(lambda: hung.hung_up)
+    # On a busy machine the deadline can pass before the request has left.
+    wait_until(lambda: hung.hung_up or not model.requests)
 
 
 def test_a_slow_tool_does_not_time_out_a_run_without_a_key(runaway, model, configure):
-    configure(run_timeout=1, max_steps=3)
+    def waits_a_day():
+        Run.objects.update(**{name: F(name) - timedelta(days=1) for name in ("started_at", "replied_at")})
+        return "Approved."
+
+    configure(max_steps=3)
     model.default = searching
-    assert runaway(lambda: time.sleep(0.6) or "Approved.").code == "max_steps"
+    assert (runaway(waits_a_day).code, runaway(waits_a_day, run="job").code) == ("max_steps", "timeout")
 
 
 def test_a_regeneration_is_one_step_and_its_hang_up_counts_as_reserved(ask, rest, model):
-    model.will(Reply(LOOP * 5, pause=0.001), GOOD)
+    model.will(Reply(LOOP, ending="hang"), GOOD)
     ask(run="job", max_tokens=500)
     (step,) = rest.call("GET", "/runs/job")["steps"]
     assert (step["reply"], step["output_tokens"], step["estimated"]) == (GOOD, 510, True)

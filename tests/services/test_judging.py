@@ -211,7 +211,7 @@ def test_a_provider_that_refuses_parameters_is_asked_without_them(thread, model)
 def test_a_request_that_is_always_refused_ends_as_an_error(thread, model):
     model.default = refusal(400, "No such model.")
 
-    assert judge_now(reply(thread, GOOD)).error == "No such model."
+    assert judge_now(reply(thread, GOOD)).error == "The call failed (400): No such model."
 
 
 @pytest.mark.parametrize(

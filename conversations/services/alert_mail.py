@@ -21,7 +21,7 @@ from conversations.services.watching import watch_trips
 State = Alert.State
 
 FIRST_RETRY = timedelta(seconds=5)
-LONGEST_RETRY = timedelta(minutes=2)
+LONGEST_RETRY = timedelta(minutes=1)
 # An owner who sets up mail hears of this much of the past.
 WAIT_FOR_A_SERVER = timedelta(days=1)
 ALERTS_PER_EMAIL = 10_000

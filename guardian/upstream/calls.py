@@ -210,4 +210,11 @@ async def _events(response: aiohttp.ClientResponse) -> AsyncIterator[list[bytes]
 
 
 def _data(lines: list[bytearray]) -> list[bytes]:
-    return [bytes(data) for line in lines if line.startswith(b"data:") and (data := line[5:].strip())]
+    events = []
+    for line in lines:
+        if line.startswith(b"data:") and (data := line[5:].strip()):
+            events.append(bytes(data))
+        elif line.startswith(b"error:"):
+            # Some servers give an error a field of its own, and then end the stream as if all were well.
+            events.append(b'{"error": %b}' % line[6:])
+    return events

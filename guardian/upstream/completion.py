@@ -28,7 +28,7 @@ class Completion:
 
     def add(self, chunk: Json) -> Json:
         """Take in a chunk, or a whole answer. Return what it adds to the message."""
-        if chunk.get("error"):
+        if chunk.get("error") or chunk.get("object") == "error":
             raise UpstreamError.inside(chunk)
         self.envelope.update((name, value) for name, value in chunk.items() if value and name != "choices")
         choice = next((choice for choice in chunk.get("choices") or () if not choice.get("index")), None)

@@ -157,6 +157,8 @@ def test_a_server_that_ignores_streaming_still_works(ask, model):
         (Answer(200, {"choices": None}), 502, "not a chat completion"),
         (Answer(200, "<html>"), 502, "not a chat completion"),
         (Reply("Hel", ending=b'data: {"error": {"message": "Overloaded"}}\n\n'), 502, "Overloaded"),
+        (Reply("Hel", ending=b'error: {"message": "Context full"}\n\ndata: [DONE]\n\n'), 502, "Context full"),
+        (Reply("Hel", ending=b'data: {"object": "error", "message": "No room"}\n\ndata: [DONE]\n\n'), 502, "No room"),
         (Reply("Hel", ending=b"data: garbage\n\n"), 502, "not a chat completion"),
         (Reply("Hel", ending=b'data: {"choices": [{"delta": {"content": 5}}]}\n\n'), 502, "not a chat completion"),
         (Reply("Hel", finish_reason="error"), 502, "reported an error"),

@@ -35,7 +35,7 @@ def path_for(route):
 
 ROUTES = sorted(set(walk(get_resolver().url_patterns)))
 KEYED = [route for route in ROUTES if serves(f"/{route}") and route != "api/v1/"]
-SIGNED = ["whatsapp/<str:name>/", "whatsapp/<str:name>/status/<int:chunk>/<int:tries>/"]
+SIGNED = ["whatsapp/<str:name>", "whatsapp/<str:name>/", "whatsapp/<str:name>/status/<int:chunk>/<int:tries>/"]
 PAGES = [route for route in ROUTES if route not in {*OPEN, *KEYED, *SIGNED}]
 
 

@@ -1,7 +1,6 @@
 """The REST API, for bots that keep their history in Guardian."""
 
 import asyncio
-from dataclasses import asdict
 
 from django.http import HttpRequest
 from ninja import Body, Router
@@ -40,7 +39,7 @@ async def check(request: HttpRequest, body: Body[schemas.CheckIn]) -> Json:
     setting: Json = {"system": bot.system_prompt, "thresholds": thresholds, "usual_length": bot.usual_length}
     prompt = body.prompt or ""
     verdict = await aside_if_long(len(body.text) + len(prompt), gate.inspect, body.text, prompt, **setting)
-    return {"tripped": verdict.tripped, "text": verdict.text, "findings": list(map(asdict, verdict.findings))}
+    return {"tripped": verdict.tripped, "text": verdict.text, "findings": verdict.findings}
 
 
 @router.post("/threads/{path:key}/messages", response=answers(schemas.MessageOut))
@@ -144,9 +143,9 @@ def _thread(request: HttpRequest, key: str) -> Thread:
     return thread
 
 
-def _findings(message: Message) -> list[Json]:
+def _findings(message: Message) -> list[gate.Finding]:
     has_some = message.flagged or message.style_flagged or message.tripped
-    return [asdict(finding.as_gate_finding()) for finding in message.findings.all()] if has_some else []
+    return [finding.as_gate_finding() for finding in message.findings.all()] if has_some else []
 
 
 def _message(message: Message) -> Json:

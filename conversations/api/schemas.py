@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from conversations.models import Message
+from guardian.gate import Finding
 from guardian.runs import Stop
 from guardian.text import storable
 
@@ -84,19 +85,10 @@ class CurationIn(BaseModel):
     version: Id | None = Field(None, description="Refuse the change if the message has changed since this version.")
 
 
-class FindingOut(BaseModel):
-    rule: str
-    start: int
-    end: int
-    value: float
-    threshold: float
-    enforced: bool
-
-
 class CheckOut(BaseModel):
     tripped: bool
     text: str
-    findings: list[FindingOut]
+    findings: list[Finding]
 
 
 class MessageOut(BaseModel):
@@ -107,7 +99,7 @@ class MessageOut(BaseModel):
     outcome: str | None
     quarantined: bool
     discarded: str | None = Field(description="`failed` for a failed attempt, `replaced` if its client replaced it.")
-    findings: list[FindingOut]
+    findings: list[Finding]
     judgement: dict[str, Any] | None
     external_id: str | None
     tool_calls: list[dict[str, Any]] | None
@@ -138,7 +130,7 @@ class DecisionOut(BaseModel):
     outcome: str
     text: str
     chunks: list[str]
-    findings: list[FindingOut]
+    findings: list[Finding]
     tool_calls: list[dict[str, Any]] | None
     retry: RetryOut | None
 

@@ -216,5 +216,5 @@ def _data(lines: list[bytearray]) -> list[bytes]:
             events.append(bytes(data))
         elif line.startswith(b"error:"):
             # Some servers give an error a field of its own, and then end the stream as if all were well.
-            events.append(b'{"error": %b}' % line[6:])
+            events.append(b'{"error": %b}' % bytes(line[6:]))
     return events

@@ -596,6 +596,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='thread',
+            index=models.Index(condition=models.Q(('last_tripped_at__isnull', False)), fields=['bot', 'last_tripped_at', 'id'], name='thread_bot_tripped'),
+        ),
+        migrations.AddIndex(
+            model_name='thread',
             index=models.Index(condition=models.Q(('loading', True)), fields=['id'], name='thread_loading'),
         ),
         migrations.AddConstraint(
@@ -710,6 +714,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='run',
             index=models.Index(condition=models.Q(('listed', True)), fields=['stopped_by', 'answered', 'id'], name='run_by_reason'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('listed', True)), fields=['bot', 'stopped_by', 'answered', 'id'], name='run_by_bot_reason'),
         ),
         migrations.AddIndex(
             model_name='run',

@@ -107,6 +107,7 @@ class Run(RunLimits):
             models.Index(fields=["id"], condition=LISTED, name="run_recent"),
             models.Index(fields=["bot", "id"], condition=LISTED, name="run_by_bot"),
             models.Index(fields=["stopped_by", "answered", "id"], condition=LISTED, name="run_by_reason"),
+            models.Index(fields=["bot", "stopped_by", "answered", "id"], condition=LISTED, name="run_by_bot_reason"),
             models.Index(fields=["live_until"], condition=LISTED, name="run_live"),
         ]
 

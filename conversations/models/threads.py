@@ -2,6 +2,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+TRIPPED = Q(last_tripped_at__isnull=False)
+
 
 class Source(models.TextChoices):
     PROXY = "proxy"
@@ -38,9 +40,8 @@ class Thread(models.Model):
         indexes = [
             models.Index(fields=["last_message_at", "id"], name="thread_recent"),
             models.Index(fields=["bot", "last_message_at", "id"], name="thread_bot_recent"),
-            models.Index(
-                fields=["last_tripped_at", "id"], condition=Q(last_tripped_at__isnull=False), name="thread_tripped"
-            ),
+            models.Index(fields=["last_tripped_at", "id"], condition=TRIPPED, name="thread_tripped"),
+            models.Index(fields=["bot", "last_tripped_at", "id"], condition=TRIPPED, name="thread_bot_tripped"),
             models.Index(fields=["id"], condition=Q(loading=True), name="thread_loading"),
         ]
 

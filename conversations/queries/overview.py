@@ -5,16 +5,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Any
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from conversations.models import Bot, Message, Outcome, Role, Tally, Thread
 from conversations.queries.periods import Period
 from conversations.queries.threads import with_opening
 from conversations.queries.visible import visible_threads
 
-LISTED = 8
+ROUTES_LISTED, THREADS_LISTED = 8, 5
 # Counts of rows stop here, and are shown as "or more".
 MOST_COUNTED = 1000
 # A model stands out if it trips this often, at this share of its replies, and this many times as much as the others.
@@ -94,12 +93,15 @@ class Backlog:
 
 
 def figures(period: Period, bot: Bot | None) -> Figures:
-    tallies = _during(period, Tally.objects.all(), "hour", bot)
+    tallies = _tallies(period, bot)
 
     bars = [Bar(start, end, Counts()) for start, end in pairwise(period.edges)]
-    charted = tallies.filter(counter__in=CHARTED)
-    for hour, counter, count in charted.values_list("hour", "counter").annotate(Sum("count")):
-        bars[bisect_right(period.edges, hour) - 1].counts.counters[counter] += count
+    # One row an hour, since reading a row's time costs more than summing it.
+    sums = {f"sum_{place}": Sum("count", filter=Q(counter=name), default=0) for place, name in enumerate(CHARTED)}
+    for hour, *hourly in tallies.values_list("hour").annotate(**sums):
+        counters = bars[bisect_right(period.edges, hour) - 1].counts.counters
+        for name, count in zip(CHARTED, hourly, strict=True):
+            counters[name] += count
 
     total, by_route = Counts(), defaultdict[tuple[str, str], Counts](Counts)
     for model, provider, counter, count in tallies.values_list("model", "provider", "counter").annotate(Sum("count")):
@@ -116,20 +118,16 @@ def figures(period: Period, bot: Bot | None) -> Figures:
 
 def backlog(bot: Bot | None) -> Backlog:
     waiting = Message.objects.filter(flagged=True, review="", **_of(bot)).order_by("-sent_at", "-id")
-    outcomes = list(waiting.values_list("outcome", flat=True)[:MOST_COUNTED])
-    return Backlog(len(outcomes), outcomes.count(Outcome.FALLBACK))
+    newest = waiting.only("outcome")[:MOST_COUNTED]
+    return Backlog(**newest.aggregate(replies=Count("pk"), fallbacks=Count("pk", filter=Q(outcome=Outcome.FALLBACK))))
 
 
 def tripping_threads(period: Period, bot: Bot | None) -> list[Thread]:
     """Of the threads that tripped most lately, those that have done so most often."""
-    tripped = _during(period, visible_threads(), "last_tripped_at", bot)
-    lately = tripped.order_by("-last_tripped_at", "-id").values_list("trip_count", "pk")[:MOST_COUNTED]
-    worst = [pk for trips, pk in sorted(lately, reverse=True)[:LISTED] if trips > 1]
-    return list(
-        with_opening(Thread.objects.filter(pk__in=worst))
-        .select_related("bot")
-        .order_by("-trip_count", "-last_tripped_at")
-    )
+    tripped = visible_threads().filter(last_tripped_at__gte=period.start, last_tripped_at__lt=period.end, **_of(bot))
+    lately = tripped.order_by("-last_tripped_at", "-id").values("pk")[:MOST_COUNTED]
+    worst = Thread.objects.filter(pk__in=lately, trip_count__gt=1).order_by("-trip_count", "-last_tripped_at")
+    return list(with_opening(worst).prefetch_related("bot")[:THREADS_LISTED])
 
 
 def newest_reply_at(bot: Bot | None) -> datetime | None:
@@ -137,8 +135,8 @@ def newest_reply_at(bot: Bot | None) -> datetime | None:
     return replies.order_by("-sent_at").values_list("sent_at", flat=True).first()
 
 
-def _during(period: Period, rows: QuerySet[Any], column: str, bot: Bot | None) -> QuerySet[Any]:
-    rows = rows.filter(**{f"{column}__gte": period.start, f"{column}__lt": period.end})
+def _tallies(period: Period, bot: Bot | None) -> QuerySet[Tally]:
+    rows = Tally.objects.filter(hour__gte=period.start, hour__lt=period.end)
     # Adding zero keeps SQLite on the index by time. The bot's index would lead it through the bot's whole history.
     return rows.alias(owner=F("bot_id") + 0).filter(owner=bot.pk) if bot else rows
 

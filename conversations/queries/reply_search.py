@@ -17,7 +17,9 @@ from conversations.queries.cursors import Cursor
 from conversations.queries.search import Phrase
 from conversations.queries.visible import hidden_thread_ids
 
-SLICE_ROWS = 1000
+SLICE_ROWS = 2000
+# A page waits for its first slice, so that one is shorter.
+FIRST_SLICE_ROWS = 500
 SLICE_CHARS = 3_000_000
 # Among flagged replies, each of these columns has an index. The more selective come first.
 INDEXED = ("outcome", "model", "review", "bot_id")
@@ -61,7 +63,8 @@ def find(filters: Filters, *, limit: int, after: Cursor | None = None, newer: bo
     phrase = Phrase(filters.query)
     ids: list[int] = []
     last, rows, chars = after, 0, 0
-    for cursor, passes, texts in _candidates(filters, after, newer):
+    most_rows = SLICE_ROWS if after else FIRST_SLICE_ROWS
+    for cursor, passes, texts in _candidates(filters, after, newer, most_rows):
         is_wanted = passes and (not filters.query or phrase.is_in(*texts))
         # One reply can have several findings of a rule, and they come together.
         if is_wanted and ids[-1:] != [cursor.id]:
@@ -69,12 +72,14 @@ def find(filters: Filters, *, limit: int, after: Cursor | None = None, newer: bo
                 return Slice(ids, last)
             ids.append(cursor.id)
         last, rows, chars = cursor, rows + 1, chars + sum(map(len, texts))
-        if rows == SLICE_ROWS or chars > SLICE_CHARS:
+        if rows == most_rows or chars > SLICE_CHARS:
             return Slice(ids, last)
     return Slice(ids, None)
 
 
-def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator[tuple[Cursor, bool, list[str]]]:
+def _candidates(
+    filters: Filters, after: Cursor | None, newer: bool, most_rows: int
+) -> Iterator[tuple[Cursor, bool, list[str]]]:
     rows, prefix = (Finding.objects.filter(rule=filters.rule), "message__") if filters.rule else (_indexed(filters), "")
     columns = {"role": Role.ASSISTANT, **filters.columns, **SCOPE_COLUMNS[filters.scope]}
     wanted = {prefix + name: value for name, value in columns.items()}
@@ -100,7 +105,7 @@ def _candidates(filters: Filters, after: Cursor | None, newer: bool) -> Iterator
     sent_only = columns.get("outcome") in (Outcome.CLEAN, Outcome.HEALED)
     texts = (f"{prefix}content", f"{prefix}raw") if filters.query else ()
     values = list(wanted.values())
-    read = rows.values_list("sent_at", key, f"{prefix}thread_id", f"{prefix}discarded", *wanted, *texts)[:SLICE_ROWS]
+    read = rows.values_list("sent_at", key, f"{prefix}thread_id", f"{prefix}discarded", *wanted, *texts)[:most_rows]
     for sent_at, pk, thread_id, discarded, *row in read.iterator(chunk_size=100):
         is_left_out = thread_id in hidden or (sent_only and discarded == Message.Discarded.FAILED)
         passes = row[: len(values)] == values and not is_left_out

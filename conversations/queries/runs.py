@@ -1,15 +1,19 @@
 """Runs, as the pages and the API show them."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Left
 from django.utils import timezone
 
-from conversations.models import Bot, Run, RunState
+from conversations.models import Attempt, Bot, Role, Run, RunState
 from guardian.runs import Stop
 
-PAGE_SIZE = 50
+PAGE_SIZE = 25
+# Counts stop here, and are shown as "or more".
+MOST_COUNTED = 1000
+TASK_CHARS = 160
+STOPS = set(RunState) - {RunState.RUNNING, RunState.MODEL, RunState.IDLE}
 
 
 @dataclass(frozen=True)
@@ -34,22 +38,18 @@ class Gauge:
 
 def list_runs(*, bot: Bot | None, state: str, before: int | None, after: int | None) -> Page:
     """Newest first. `before` and `after` are ids."""
-    runs = _listed(bot).filter(_in_state(state)).select_related("bot", "thread")
-    if after is not None:
-        found = list(runs.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
-        return Page(found[:PAGE_SIZE][::-1], has_newer=len(found) > PAGE_SIZE, has_older=True)
-    found = list(runs.filter(Q(pk__lt=before) if before else Q()).order_by("-pk")[: PAGE_SIZE + 1])
-    return Page(found[:PAGE_SIZE], has_newer=bool(before), has_older=len(found) > PAGE_SIZE)
+    runs = _listed(bot, state).filter(Q(pk__lt=before) if before else Q(), Q() if after is None else Q(pk__gt=after))
+    # Stopped runs stand in order of id only within each value of `answered`, so the halves are read apart.
+    parts = [runs.filter(answered__in=[each]) for each in (False, True)] if state in STOPS else [runs]
+    order = "-pk" if after is None else "pk"
+    found = [pk for part in parts for pk in part.order_by(order).values_list("pk", flat=True)[: PAGE_SIZE + 1]]
+    shown = Run.objects.filter(pk__in=sorted(found, reverse=after is None)[:PAGE_SIZE]).order_by("-pk")
+    rows, has_more = list[Run](shown.annotate(task=_task()).prefetch_related("bot")), len(found) > PAGE_SIZE
+    return Page(rows, bool(before), has_more) if after is None else Page(rows, has_newer=has_more, has_older=True)
 
 
-def count_by_state(bot: Bot | None) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for stopped_by, answered, count in _listed(bot).values_list("stopped_by", "answered").annotate(Count("pk")):
-        counts[stopped_by or (RunState.MODEL if answered else RunState.IDLE)] += count
-    for answered in _listed(bot).filter(_in_state(RunState.RUNNING)).values_list("answered", flat=True):
-        counts[RunState.MODEL if answered else RunState.IDLE] -= 1
-        counts[RunState.RUNNING] += 1
-    return counts
+def count_by_state(bot: Bot | None) -> dict[RunState, int]:
+    return {state: _listed(bot, state).values("pk")[:MOST_COUNTED].count() for state in RunState}
 
 
 def gauges(run: Run) -> dict[str, Gauge]:
@@ -76,14 +76,20 @@ def why_stopped(run: Run) -> str:
     return reasons.get(run.stopped_by, "")
 
 
-def _listed(bot: Bot | None) -> QuerySet[Run]:
-    return Run.objects.filter(Q(bot=bot) if bot else Q(), listed=True)
+def _task() -> Subquery:
+    """What the run was asked. It is read from the thread, so that it follows curation and erasure."""
+    asked = Attempt.objects.filter(run=OuterRef("pk"), exchange__user_turn__role=Role.USER).order_by("pk")
+    return Subquery(asked.values(start=Left("exchange__user_turn__content", TASK_CHARS))[:1])
 
 
-def _in_state(state: str) -> Q:
+def _listed(bot: Bot | None, state: str) -> QuerySet[Run]:
+    listed, live = Run.objects.filter(listed=True), Q(live_until__gt=timezone.now())
     if state == RunState.RUNNING:
-        return Q(stopped_by="", live_until__gt=timezone.now())
+        # Few runs are live. Beside any other condition, SQLite would pass over the index that finds them.
+        rows = listed.filter(live).values_list("pk", "bot", "stopped_by")
+        return Run.objects.filter(pk__in=[pk for pk, of, stop in rows if not stop and (bot is None or of == bot.pk)])
+    runs = listed.filter(bot=bot) if bot else listed
     if state in (RunState.MODEL, RunState.IDLE):
         # In this form SQLite walks `run_by_reason` in order. The plain one makes it sort nearly every run.
-        return Q(stopped_by="", answered__in=[state == RunState.MODEL]) & ~Q(live_until__gt=timezone.now())
-    return Q(stopped_by=state) if state else Q()
+        return runs.filter(~live, stopped_by="", answered__in=[state == RunState.MODEL])
+    return runs.filter(stopped_by=state) if state else runs

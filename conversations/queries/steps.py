@@ -82,6 +82,11 @@ def steps_of(run: Run) -> list[Step]:
     return steps
 
 
+def task_of(steps: list[Step]) -> Message | None:
+    """The turn that the first step answers."""
+    return steps[0].last.exchange.user_turn if steps else None
+
+
 def add_replies(steps: list[Step]) -> None:
     replies = Message.objects.defer("raw", "healed", "reasoning").in_bulk([step.last.message_id for step in steps])
     for step in steps:

@@ -14,7 +14,7 @@ from conversations.queries.cursors import Cursor
 from conversations.queries.search import Excerpt, Phrase
 from conversations.queries.visible import visible_threads
 
-PAGE = 40
+PAGE = 25
 SLICE_THREADS = 3000
 SLICE_TURNS = 5000
 OPENING_CHARS = 80

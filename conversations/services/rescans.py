@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-import orjson
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum, prefetch_related_objects
 
@@ -18,6 +17,7 @@ from conversations.services.nudges import nudge
 from conversations.services.regating import is_from_the_text
 from conversations.services.replies import Draft, apply_verdict, inspect
 from guardian.fingerprints import wording_digest
+from guardian.ladder import is_json
 from guardian.refusals import Refusal
 
 VERDICT_COLUMNS = ("content", "change", "outcome", "tripped", "flagged", "style_flagged", "kept")
@@ -131,7 +131,8 @@ def _changes(rescan: Rescan, replies: list[Message]) -> Iterator[RescanChange]:
         )
         before, after = state_of(reply, [*VERDICT_COLUMNS, "findings"]), _state_today(reply, draft)
         # A caller that asked for JSON never gets a broken prefix, and neither does its history.
-        breaks_json = before["content"] != after["content"] and reply.raw is None and _is_json(reply.content)
+        may_be_json = reply.raw is None and reply.content.lstrip().startswith(("{", "["))
+        breaks_json = may_be_json and before["content"] != after["content"] and is_json(reply.content)
         if (kind := _kind_of_change(before, after)) and not breaks_json:
             yield RescanChange(
                 rescan=rescan, message=reply, kind=kind, version=reply.version, before=before, after=after
@@ -151,13 +152,6 @@ def _is_open_to_rescan(reply: Message) -> bool:
     if is_the_owners(reply) or reply.discarded or reply.outcome == Outcome.FALLBACK:
         return False
     return all(is_from_the_text(found) for found in reply.findings.all() if found.enforced)
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return isinstance(orjson.loads(text), dict | list)
-    except orjson.JSONDecodeError:
-        return False
 
 
 def _state_today(reply: Message, draft: Draft) -> State:

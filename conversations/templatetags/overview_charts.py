@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
-from django.utils import dateformat, timezone
+from django.utils import timezone
 
 from conversations.models import Bot
 from conversations.queries.overview import Bar, Counts
@@ -67,13 +67,14 @@ def _chart(
     stacks = [parts(bar.counts) for bar in bars]
     top = _round_up(max(least, *(sum(stack.values()) for stack in stacks)))
     width = 100 / len(bars)
+    rows = f"{reverse('replies')}?{urlencode({'show': scope} | ({'bot': bot.name} if bot else {}))}"
     columns = [
         Column(
             place * width,
             (place + (1 - BAR_SHARE) / 2) * width,
             _blocks(stack, top),
             _words(bar),
-            _url(bar, bot, scope),
+            f"{rows}&{urlencode({'start': bar.start.isoformat(), 'end': bar.end.isoformat()})}",
         )
         for place, (bar, stack) in enumerate(zip(bars, stacks, strict=True))
         if bar.counts.replies
@@ -105,18 +106,14 @@ def _blocks(stack: dict[str, float], top: float) -> list[Block]:
 
 def _labels(bars: Sequence[Bar]) -> list[tuple[int, str]]:
     starts = [timezone.localtime(bar.start) for bar in bars]
-    days = [(place, dateformat.format(start, "j M")) for place, start in enumerate(starts) if start.hour == 0]
+    days = [(place, f"{start.day} {start:%b}") for place, start in enumerate(starts) if start.hour == 0]
     labels = days if len(days) > 2 else [(place, f"{start:%H:%M}") for place, start in enumerate(starts)]
     # A label too near the right edge would be cut off.
     return [label for label in labels[:: math.ceil(len(labels) / LABELS)] if label[0] < 0.9 * len(bars)]
 
 
 def _words(bar: Bar) -> str:
-    counts, start = bar.counts, dateformat.format(timezone.localtime(bar.start), "D j M, H:i")
+    counts, start = bar.counts, timezone.localtime(bar.start)
     outcomes = "".join(f", {count:,} {outcome}" for outcome, count in counts.outcomes.items() if count)
-    return f"From {start}: {counts.tripped:,} of {counts.replies:,} tripped ({percent(counts.rate)}){outcomes}"
-
-
-def _url(bar: Bar, bot: Bot | None, scope: str) -> str:
-    query = {"show": scope, "start": bar.start.isoformat(), "end": bar.end.isoformat()}
-    return f"{reverse('replies')}?{urlencode(query | ({'bot': bot.name} if bot else {}))}"
+    when = f"{start:%a} {start.day} {start:%b, %H:%M}"
+    return f"From {when}: {counts.tripped:,} of {counts.replies:,} tripped ({percent(counts.rate)}){outcomes}"

@@ -11,7 +11,7 @@ from conversations.queries.steps import Step
 register = template.Library()
 
 MOST_BARS = 80
-FEWEST_SLOTS = 12
+FEWEST_SLOTS = 8
 # Below this share of the budget, bars drawn to the budget's scale would be too flat to read.
 VISIBLE_SHARE = 0.1
 

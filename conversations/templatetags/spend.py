@@ -42,10 +42,12 @@ def run_badge(run: Run) -> str:
 @register.simple_tag
 def todays_spend() -> dict[str, Any]:
     day, account = spend_today(), installation()
+    bot_caps = list(day.bot_caps())
     return {
         "day": day,
         "cap": day.account_cap,
         "confirmed": account.spend_cap_confirmed,
         "typed_cap": "" if account.daily_spend_cap is None else f"{account.daily_spend_cap.normalize():f}",
-        "bot_caps": list(day.bot_caps()),
+        "bot_caps": bot_caps,
+        "near_caps": [cap for cap in (day.account_cap, *bot_caps) if cap and cap.near],
     }

@@ -1,10 +1,11 @@
 """The design system's tags and filters."""
 
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from django import template
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.html import format_html
 
 from conversations.models import Message, Outcome
@@ -22,6 +23,7 @@ WOULD_HAVE = {Outcome.HEALED: "healed", Outcome.REGENERATED: "regenerated", Outc
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> str:
     return format_html('<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="{}"/></svg>', PATHS[name])
 
@@ -68,9 +70,8 @@ def when(moment: datetime | None) -> str:
     if moment is None:
         return ""
     local = timezone.localtime(moment)
-    return _time(
-        moment, dateformat.format(local, "j M, H:i" if local.year == timezone.localdate().year else "j M Y, H:i")
-    )
+    year = "" if local.year == datetime.now(local.tzinfo).year else f" {local.year}"
+    return _time(local, f"{local.day} {local:%b}{year}, {local:%H:%M}")
 
 
 @register.filter
@@ -105,7 +106,7 @@ def duration(span: timedelta | float | None) -> str:
 
 def _time(moment: datetime, label: str) -> str:
     local = timezone.localtime(moment)
-    exact = dateformat.format(local, "D j M Y, H:i:s T")
+    exact = f"{local:%a} {local.day} {local:%b %Y, %H:%M:%S %Z}"
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(timespec="seconds"), exact, label)
 
 

@@ -38,7 +38,7 @@ def overview_page(request: HttpRequest) -> HttpResponse:
         "until": until,
         "period": period,
         "figures": figures,
-        "routes": figures.routes[: overview.LISTED],
+        "routes": figures.routes[: overview.ROUTES_LISTED],
         "outliers": [route for route in figures.routes if route.stands_out],
         "backlog": overview.backlog(bot),
         "threads": overview.tripping_threads(period, bot),

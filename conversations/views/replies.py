@@ -17,7 +17,7 @@ from conversations.views.reply_export import export
 from conversations.views.reply_filters import REVIEW_STATES, UNNAMED, ReplyFilterForm
 from guardian import gate
 
-PAGE_ROWS = 50
+PAGE_ROWS = 25
 
 
 @require_safe

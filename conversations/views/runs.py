@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.models import Bot, Installation, Run, RunState
 from conversations.queries import runs as queries
-from conversations.queries.steps import add_replies, add_tools, steps_of
+from conversations.queries.steps import add_replies, add_tools, steps_of, task_of
 from conversations.services.budgets import controls
 from guardian.runs.money import format_dollars
 
@@ -40,8 +40,9 @@ def run_list(request: HttpRequest) -> HttpResponse:
     counts = queries.count_by_state(bot)
     context = {
         "page": queries.list_runs(bot=bot, state=state or "", before=before, after=after),
-        "states": [(known, counts[known]) for known in RunState if counts[known] or known == state],
-        "total": counts.total(),
+        "states": [(known, count) for known, count in counts.items() if count or known == state],
+        "total": sum(counts.values()),
+        "most_counted": queries.MOST_COUNTED,
         "state": state,
         "bot": bot,
         "bot_names": list(Bot.objects.values_list("name", flat=True)),
@@ -51,7 +52,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.select_related("bot", "thread"), pk=pk)
+    run = get_object_or_404(Run.objects.select_related("bot"), pk=pk)
     steps = steps_of(run)
     pages = Paginator(steps, STEPS_PER_PAGE, orphans=STEPS_PER_PAGE // 2)
     # What a run did last is what explains its stop.
@@ -62,6 +63,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "run": run,
         "why": queries.why_stopped(run),
         "gauges": queries.gauges(run),
+        "task": task_of(steps),
         "steps": steps,
         "page": page,
         "missing": run.steps - len(steps),

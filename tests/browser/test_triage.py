@@ -86,6 +86,7 @@ def test_filters_have_addresses_and_the_back_button_works(page, three):
 
 def test_a_search_carries_on_by_itself(page, three, monkeypatch):
     monkeypatch.setattr(reply_search, "SLICE_ROWS", 1)
+    monkeypatch.setattr(reply_search, "FIRST_SLICE_ROWS", 1)
     page.goto("/replies/?q=first")
     expect(row(page, three[2])).to_be_visible()
     expect(page.locator("#rows > li")).to_have_count(1)

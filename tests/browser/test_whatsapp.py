@@ -10,6 +10,7 @@ Status = Chunk.Status
 def test_the_owner_saves_twilios_settings_beside_the_webhook_address(phone, bot, check_page):
     phone.goto(f"/connect/{bot.pk}/")
     card = phone.locator("#whatsapp")
+    card.get_by_text("Or let Guardian be the bot").click()
     expect(card).to_contain_text("/whatsapp/companion/#rc=3&rp=ct,rt,5xx")
     card.get_by_label("Twilio account SID").fill(ACCOUNT)
     card.get_by_role("button", name="Save").click()

@@ -24,6 +24,7 @@ def everything(filters, limit=3, **options):
 
 def test_any_mix_of_filters_finds_what_a_plain_query_does(thread, monkeypatch):
     monkeypatch.setattr(reply_search, "SLICE_ROWS", 7)
+    monkeypatch.setattr(reply_search, "FIRST_SLICE_ROWS", 2)
     random, now = Random(1), timezone.now()
     for _ in range(40):
         # Few distinct times, so that slices end in the middle of a tie.

@@ -16,7 +16,8 @@ from tests.chat import GOOD, SICK, reply
 def rows_behind(link):
     form = ReplyFilterForm(QueryDict(html.unescape(link).partition("?")[2]))
     assert form.is_valid()
-    return len(find(form.filters, limit=2000).ids)
+    first = find(form.filters, limit=2000)
+    return len(first.ids + (find(form.filters, limit=2000, after=first.cursor).ids if first.cursor else []))
 
 
 def test_an_empty_dashboard_offers_upload_and_sample_data(owner_client):

@@ -2,16 +2,15 @@ from decimal import Decimal
 
 import pytest
 from django.db import connection
-from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
-from conversations.models import Installation, Run
+from conversations.models import Exchange, Installation, Run
 from conversations.queries.runs import PAGE_SIZE
 from conversations.services.replies import Draft, store_turn
 from guardian.refusals import Refusal
 from guardian.usage import Usage
 from tests.agents import begin, configure, step, tool_loop, tool_round
-from tests.chat import GOOD
+from tests.chat import GOOD, say
 
 
 @pytest.fixture
@@ -36,15 +35,36 @@ def test_runs_are_listed_by_why_they_stopped_and_chat_turns_are_not(owner_client
     assert dict(owner_client.get("/runs/").context["states"]) == {"running": 1, "max_steps": 1}
 
 
+def test_counts_stop_at_a_bound_and_say_so(owner_client, bot, monkeypatch):
+    monkeypatch.setattr("conversations.queries.runs.MOST_COUNTED", 3)
+    Run.objects.bulk_create(Run(bot=bot, listed=True, stopped_by=why) for why in ["stuck"] * 5 + ["timeout"] * 2)
+    page = owner_client.get("/runs/").text
+    assert 'Stuck <span class="badge">3+' in page
+    assert 'Timed out <span class="badge">2<' in page
+
+
+def test_a_run_goes_by_its_task_and_leads_to_its_thread(owner_client, thread):
+    task, attempt = say(thread, "Book <me> a flight."), step(thread, run="job")
+    Exchange.objects.update(user_turn=task)
+    assert "Book &lt;me&gt; a flight." in owner_client.get("/runs/").text
+    page = owner_client.get(attempt.run.get_absolute_url()).text
+    assert "Book &lt;me&gt; a flight." in page
+    assert f"{thread.get_absolute_url()}?turn={task.pk}" in page
+
+
 def test_senseless_filters_are_left_out(owner_client, stopped):
     assert listed(owner_client, state="x", bot="\x00", before="9" * 30) == ["nightly"]
 
 
-def test_the_list_pages_both_ways(owner_client, bot):
-    runs = Run.objects.bulk_create(Run(bot=bot, key=str(number), listed=True) for number in range(PAGE_SIZE + 2))
-    assert f"before={runs[2].pk}" in owner_client.get("/runs/").text
-    assert listed(owner_client, before=runs[2].pk) == ["1", "0"]
-    assert listed(owner_client, after=runs[1].pk) == listed(owner_client)
+@pytest.mark.parametrize("state", ["", "stuck"])
+def test_the_list_pages_both_ways(owner_client, bot, state):
+    runs = Run.objects.bulk_create(
+        Run(bot=bot, key=str(number), listed=True, stopped_by=state, answered=number % 3 == 0)
+        for number in range(PAGE_SIZE + 2)
+    )
+    assert f"before={runs[2].pk}" in owner_client.get("/runs/", {"state": state}).text
+    assert listed(owner_client, state=state, before=runs[2].pk) == ["1", "0"]
+    assert listed(owner_client, state=state, after=runs[1].pk) == listed(owner_client, state=state)
 
 
 def test_a_runs_page_shows_its_steps_its_chart_and_the_limit_that_fired(owner_client, stopped):
@@ -98,10 +118,16 @@ def test_pausing_goes_back_to_a_page_of_guardians_only(owner_client, bot):
     assert owner_client.post(f"/bots/{bot.pk}/resume/", {"next": "/runs/"}).url == "/runs/"
 
 
-def test_the_overview_shows_spend_against_the_cap_and_asks_to_confirm_it(thread):
+def test_the_overview_shows_spend_against_the_cap_and_asks_to_confirm_it(owner_client, thread):
     step(thread, usage=Usage(10, 10, cost=Decimal("3.5")))
-    card = render_to_string("overview/_spend.html", {"csrf_token": "token"})
+    card = owner_client.get("/").text
     assert all(words in card for words in ("$3.50", "of $25.00", "Confirm $25.00 a day"))
+    assert "is used" not in card
+
+
+def test_a_cap_that_is_nearly_spent_needs_attention(owner_client, thread):
+    step(thread, usage=Usage(10, 10, cost=Decimal(21)))
+    assert "84%</strong> of <bdi>the account’s daily spend cap of $25.00" in owner_client.get("/").text
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -97,6 +98,12 @@ class NewPasswordView(views.PasswordResetConfirmView):
         return super().form_valid(form)
 
 
+class ChangePasswordView(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "registration/change_password.html"
+    success_url = "/admin/"
+    success_message = "Your password is changed."
+
+
 @login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     form = ResetRequestForm(request.POST if request.method == "POST" else None)
@@ -127,5 +134,7 @@ urlpatterns = [
     path("logout/", views.LogoutView.as_view(), name="logout"),
     path("password/", forgot_password, name="forgot_password"),
     path("password/<uidb64>/<token>/", NewPasswordView.as_view(), name="new_password"),
+    path("admin/password_change/", ChangePasswordView.as_view()),
+    path("admin/password_change/done/", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
 ]

@@ -44,6 +44,18 @@ def test_an_owner_adds_a_bot_and_gets_its_key(page, check_page):
     check_page(page)
 
 
+def test_an_owner_adds_a_login(page, check_page):
+    page.goto("/admin/")
+    for link in ("Team", "Add a login"):
+        page.get_by_role("link", name=link).click()
+        check_page(page)
+    page.get_by_label("Email").fill("second@example.com")
+    page.get_by_label("Password").fill("seven swans on the canal")
+    page.keyboard.press("Enter")
+
+    expect(page.get_by_role("link", name="second@example.com")).to_be_visible()
+
+
 def test_saving_one_setting_leaves_the_others_as_they_are(page, check_page, bot):
     configure(bot, system_prompt=f"\n{GOOD}\n\n Be brief. ", upstream_key="sk-secret")
     page.goto(f"/admin/conversations/bot/{bot.pk}/change/")

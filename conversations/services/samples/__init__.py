@@ -37,9 +37,9 @@ def load_samples() -> bool:
             return False
         for bot in bots.values():
             create_bot(bot)
-        store_chats(asked)
         for number, errand in enumerate(errands.ERRANDS, start=1):
             play_errand(errand, thread(samples.AGENT, f"Sample task {number}"), now)
+        store_chats(asked)
     return True
 
 

@@ -13,7 +13,8 @@ from guardian.refusals import Refusal
 from .access import authenticate
 from .errors import ERRORS, error_response
 
-PREFIXES = ("/v1/", "/api/v1/")
+# The last is where a client lands whose base_url lacks its /v1.
+PREFIXES = ("/v1/", "/api/v1/", "/chat/completions")
 # The owner reads these in a browser, so they are pages.
 DOCS_PATHS = ("/api/v1/docs", "/api/v1/openapi.json")
 # Above the 50 MB that OpenAI takes with images.
@@ -37,7 +38,7 @@ class ApiHandler(ASGIHandler):
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         response = await super().get_response_async(request)
         if response.status_code in (404, 405) and response["Content-Type"] != "application/json":
-            message = f"The API has no {request.method} call at this path. See /api/v1/docs."
+            message = f"The API has no {request.method} call at this path. See /api/v1/docs. A base_url ends in /v1."
             refusal = error_response(Refusal(response.status_code, "no_such_call", message))
             refusal["Allow"] = response.get("Allow", "")
             return refusal

@@ -228,6 +228,7 @@ def test_a_nul_and_half_an_emoji_are_stored(rest):
 def test_an_unknown_call_is_answered_in_json(rest):
     assert rest.call("GET", "/nothing", status=404)["error"]["code"] == "no_such_call"
     assert rest.call("GET", "/check", status=405)["error"]["code"] == "no_such_call"
+    assert "ends in /v1" in rest.send("POST", "/chat/completions", json={}).json()["error"]["message"]
 
 
 def test_a_quarantined_reply_is_not_given_out_again(rest, model, bot):

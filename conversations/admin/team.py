@@ -8,9 +8,10 @@ from django.contrib.auth import admin as stock_admin  # noqa: F401  (It register
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
-from django.utils.timesince import timesince
+from django.utils.html import format_html
 
 from conversations.services.accounts import EMAIL_CHARS
+from conversations.templatetags.ui import ago
 
 from .listed import ListedAdmin
 
@@ -49,7 +50,7 @@ class TeamAdmin(ListedAdmin):
     def describe(self, record: User) -> str:
         if not record.is_active:
             return "Cannot log in"
-        return f"Last logged in {timesince(record.last_login, depth=1)} ago" if record.last_login else "Never logged in"
+        return format_html("Last logged in {}", ago(record.last_login)) if record.last_login else "Never logged in"
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         """Nobody can lock themselves out, so one login always remains."""

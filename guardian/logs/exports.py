@@ -3,7 +3,7 @@
 from guardian.logs import openai
 from guardian.logs.conversation import Conversation, Options, Turn
 from guardian.logs.errors import LogError
-from guardian.logs.fields import Record, as_text
+from guardian.logs.fields import Record, as_id, as_text
 
 RAW_VERSION = 1
 
@@ -16,9 +16,9 @@ def read(record: Record, options: Options) -> Conversation:
     key = as_text(record.get("thread"), '"thread"')
     if "guardian_export" not in record:
         return Conversation("Guardian", openai.read(record, options).turns, thread_key=key)
-    if record["guardian_export"] != RAW_VERSION:
+    if (version := as_id(record["guardian_export"], '"guardian_export"')) != str(RAW_VERSION):
         raise LogError(
-            f"this export has format version {str(record['guardian_export'])[:20]}, and this Guardian reads version "
+            f"this export has format version {version[:20]}, and this Guardian reads version "
             f"{RAW_VERSION}. Upgrade Guardian to load it"
         )
     turns = openai.read_turns({"messages": []} | record, "messages", _read_raw_turn)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from guardian.logs.conversation import Conversation, Turn
 from guardian.logs.messengers import join_chunks
-
-_EARLIER_REPLIES = 5
+from guardian.window import EARLIER_REPLIES
 
 
 class Context(NamedTuple):
@@ -22,7 +21,7 @@ class Context(NamedTuple):
         if turn.role == "system" and not self.system:
             return Context(self.prompt, turn.text, self.earlier)
         if turn.role == "assistant" and turn.text:
-            return Context(self.prompt, self.system, (*self.earlier, turn.text)[-_EARLIER_REPLIES:])
+            return Context(self.prompt, self.system, (*self.earlier, turn.text)[-EARLIER_REPLIES:])
         return self
 
 

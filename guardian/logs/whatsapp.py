@@ -1,5 +1,6 @@
 """WhatsApp's "Export chat", from Android and from iOS."""
 
+import io
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -29,10 +30,14 @@ _LIKE_A_MESSAGE = re.compile(r"\d[:.]\d\d.*(\]| -) .+: ")
 
 
 def recognises(head: str) -> bool:
-    return any(map(_match_header, [line for line in head.split("\n") if line.strip()][:_PREAMBLE_LINES]))
+    lines = [line for line in head.split("\n") if line.strip()][:_PREAMBLE_LINES]
+    return any(_match_header(line) or _LIKE_A_MESSAGE.search(line[:_HEADER_CHARS]) for line in lines)
 
 
 def read(text: TextIO, options: Options) -> Conversation:
+    if text.seek(0, io.SEEK_END) > limits.CONVERSATION_CHARS:
+        raise LogError(f"this chat is over the limit of {limits.in_words(limits.CONVERSATION_CHARS)}")
+    text.seek(0)
     turns, stamps = [], []
     for number, header, lines in _entries(text):
         stamps.append(read_stamp(header, number))
@@ -46,11 +51,8 @@ def read(text: TextIO, options: Options) -> Conversation:
 def _entries(text: TextIO) -> Iterator[tuple[int, re.Match[str], list[str]]]:
     """Each dated line, with the lines that continue it."""
     entry: tuple[int, re.Match[str], list[str]] | None = None
-    room = limits.CONVERSATION_CHARS
-    for number, line in enumerate(iter(lambda: text.readline(room + 1), ""), 1):
-        if (room := room - len(line)) < 0:
-            raise LogError(f"this chat is over the limit of {limits.in_words(limits.CONVERSATION_CHARS)}")
-        header = _match_header(line)
+    for number, line in enumerate(text, 1):
+        header = None if line.isspace() else _match_header(line)
         # A stamp in another style than the file's own was pasted into a message.
         if header and (not entry or _style(header) == _style(entry[1])):
             if entry:

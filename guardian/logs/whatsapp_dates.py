@@ -7,17 +7,17 @@ from datetime import date, datetime, time, timedelta
 from guardian.logs.conversation import DateOrder, Options
 from guardian.logs.errors import AmbiguousDates, LogError
 
-# Each name for a part of the day, under the first of the twelve hours that it can mean.
+# Each name for a part of the day, under the first of the twelve hours that it can mean. "_" is a space.
 _DAY_PERIODS = {
     0: "a.m. π.μ. ص ق.ظ. 上午 凌晨 清晨 早上 午前 오전 ÖÖ SA vorm. morgens vormittags fm dop. de. ap. PG पूर्वाह्न "
-    "सुबह ก่อนเที่ยง לפנה״צ дп",
-    10: "中午 mittags दोपहर",
+    "सुबह ก่อนเที่ยง לפנה״צ дп in_the_morning da_manhã da_madrugada de_la_mañana de_la_madrugada du_matin pagi",
+    10: "中午 mittags दोपहर noon meio-dia do_meio-dia del_mediodía midi siang",
     12: "p.m. μ.μ. م ب.ظ. 下午 傍晚 午後 오후 ÖS CH nachm. nachmittags abends em odp. du. ip. PTG अपराह्न शाम "
-    "หลังเที่ยง אחה״צ пп",
-    18: "晚上 午夜 半夜 nachts रात",
+    "หลังเที่ยง אחה״צ пп in_the_afternoon in_the_evening da_tarde de_la_tarde de_l’après-midi du_soir sore",
+    18: "晚上 午夜 半夜 nachts रात at_night midnight da_noite meia-noite de_la_noche minuit malam",
 }
 _PERIOD_NAMES = {name: start for start, names in _DAY_PERIODS.items() for name in names.split()}
-_PERIOD = "|".join(name.replace(".", r"\.?\s?") for name in sorted(_PERIOD_NAMES, key=len, reverse=True))
+_PERIOD = "|".join(sorted(_PERIOD_NAMES, key=len, reverse=True)).replace(".", r"\.?\s?").replace("_", r"\s")
 
 _DATE = r"""
     (?<!\d) (?P<date>(?P<first>\d{1,4}) (?P<separator>[./\-年년])\s? (?P<second>\d\d?) [./\-月월]\s? (?P<third>\d{1,4}))
@@ -37,7 +37,7 @@ _PERSIAN_YEARS = range(1380, 1430)
 
 
 def _plain(period: str) -> str:
-    return re.sub(r"[.\s]", "", period).casefold()
+    return re.sub(r"[.\s_]", "", period).casefold()
 
 
 _PERIOD_STARTS = {_plain(name): start for name, start in _PERIOD_NAMES.items()}

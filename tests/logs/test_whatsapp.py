@@ -18,6 +18,8 @@ def times(log, **options):
         "3/25/25, 10:41\u202fPM - ",
         "25/3/25 10:41\xa0p.\xa0m. - ",
         "25.03.25, 10:41 nachm. - ",
+        "25/03/2025 10:41 da noite - ",
+        "25/03/25, 10:41 at night - ",
         "25-03-2025 22:41 - ",
         "25/03/25 22.41 - ",
         "25.3.2025 klo 22.41 - ",
@@ -49,6 +51,11 @@ def test_reads_the_stamps_of_many_locales(stamp):
 @pytest.mark.parametrize(("clock", "hour"), [("12:05 AM", 0), ("12:05 PM", 12), ("00:05 a. m.", 0), ("中午1:05", 13)])
 def test_reads_the_hours_around_noon_and_midnight(clock, hour):
     assert times(f"3/25/25, {clock} - Bot: Hi")[0].hour == hour
+
+
+def test_a_stamp_that_cannot_be_read_is_named_as_the_cause():
+    with pytest.raises(LogError, match="line 1: the date and time in '25 Mar"):
+        read("25 Mar 2025 22:41 - Bot: Hi")
 
 
 def test_times_are_in_the_given_zone():

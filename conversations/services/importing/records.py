@@ -73,7 +73,7 @@ def _is_index(value: Any, count: int) -> bool:
 def _bot(values: Row) -> Row:
     kind, rules, key = values.get("kind"), values.get("rules"), values.get("fingerprint_key")
     if kind not in Bot.Kind.values or not isinstance(key, str) or not re.fullmatch("[0-9a-f]{32}", key):
-        raise ValueError('"bot" lacks its kind or its fingerprint key')
+        raise ValueError('"bot" has a missing or wrong kind or fingerprint key')
     try:
         validate_rules(as_record(rules, '"rules"'))
     except ValidationError as error:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from conversations.models import Bot, Message, Outcome, Role, Thread
 from conversations.queries import raw_format
 from conversations.queries.raw_format import Row
+from conversations.queries.visible import visible_threads
 from guardian import window
 from guardian.logs.exports import RAW_VERSION
 from guardian.logs.terminal import json_line
@@ -35,7 +36,7 @@ def export_thread(thread: Thread, *, raw: bool) -> Iterator[bytes]:
 
 
 def _batches(bot: Bot) -> Iterator[list[Thread]]:
-    threads = bot.threads.filter(loading=False)
+    threads = visible_threads().filter(bot=bot)
     ids = list(threads.order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH_THREADS):
         batch: list[Thread] = []

@@ -1,5 +1,6 @@
 import json
 
+from conversations.models import Erasure
 from conversations.queries.export import export_thread
 from conversations.services.curation import curate
 from tests.chat import GOOD, SICK, reply, say
@@ -28,3 +29,9 @@ def test_a_thread_is_one_line_whatever_its_text(bot, thread):
     say(thread, "a\u2028b\x85c\nd")
     assert history(bot) == [["a\u2028b\x85c\nd"]]
     assert b"".join(export_thread(thread, raw=True)).decode() == export(bot, raw=True)
+
+
+def test_a_thread_that_is_being_erased_is_left_out(bot, thread):
+    say(thread, "Forget this.")
+    Erasure.objects.create(thread=thread)
+    assert export(bot) == export(bot, raw=True) == ""

@@ -24,13 +24,16 @@ ROWS_AT_ONCE = 100
 
 def back_up(path: Path) -> dict[str, int]:
     """Write everything as it stood at one moment, while others go on writing. Return each model's number of rows."""
-    # Only its owner can read a temporary file, and `path` never holds half a backup.
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}-") as draft:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, _snapshot():
-            counts = _write(archive)
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.link(draft.name, path)
+    # `path` never holds half a backup. It is renamed into place, since USB drives and shares may have no hard links.
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, _snapshot():
+                counts = _write(archive)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.rename(path)
     return counts
 
 

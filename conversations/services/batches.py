@@ -39,16 +39,14 @@ def next_batch(rows: QuerySet[Any], *, gently: bool) -> list[int]:
 
 
 def has_live_traffic() -> bool:
-    """Whether sends compete for SQLite's one write lock just now."""
-    if connection.vendor != "sqlite":
-        return False
+    """Whether sends compete just now for SQLite's one write lock, or for the cores that PostgreSQL runs on."""
     newest = Exchange.objects.order_by("-pk").values_list("created_at", flat=True).first()
     return newest is not None and timezone.now() - newest < LIVE_FOR
 
 
 def make_way(seconds_held: float, *, gently: bool = False) -> None:
     """SQLite's waiting writers poll for the lock. They would never find it free if the next batch began at once."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+    if (gently or connection.vendor == "sqlite") and not connection.in_atomic_block:
         time.sleep(GENTLE_REST * seconds_held if gently else min(seconds_held / 2, 0.1))
 
 

@@ -15,7 +15,7 @@ from conversations.services.importing.removed import Removed
 from conversations.services.inserting import insert
 from conversations.services.replies import Draft, inspect, store_turns
 
-# Rows in one transaction. SQLite has one writer at a time, so beside live traffic a load writes less, and rests.
+# Rows in one transaction. Beside live traffic a load writes less, and rests.
 ROWS_WHEN_QUIET = 400
 ROWS_WHEN_BUSY = 25
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from conversations.models import Bot, Upload
 from conversations.services import uploads
-from conversations.services.bots import create_bot
+from conversations.services.bots import ensure_bot
 from guardian.logs import limits
 
 UPLOADS_LISTED = 20
@@ -57,9 +57,7 @@ def index(request: HttpRequest) -> HttpResponse:
     form = UploadForm(initial={"bot": request.GET.get("bot", likely)})
     if request.method == "POST" and (form := UploadForm(request.POST, request.FILES)).is_valid():
         bot, file = form.cleaned_data["bot"], form.cleaned_data["file"]
-        if bot.pk is None:
-            create_bot(bot)
-        return redirect(uploads.receive(bot, file.name, file))
+        return redirect(uploads.receive(ensure_bot(bot.name), file.name, file))
     return render(request, "uploads/index.html", {"form": form, "bots": bots, "uploads": recent})
 
 

@@ -76,7 +76,7 @@ def new_thread(bot: Bot, conversation: logs.Conversation, key: str = "") -> Thre
 
 def _ends_in_mid_runaway(thread: Thread, conversation: logs.Conversation, fresh: Sequence[logs.Turn]) -> bool:
     """Whether the first new turns are more chunks of a reply that the gate has already cut."""
-    if not (thread.pk and conversation.from_messenger and fresh[0].role == Role.ASSISTANT):
+    if not (thread.pk and conversation.from_messenger and fresh[0].role == "assistant"):
         return False
     before = _before(fresh[0], conversation)
     if len(logs.whole_turns(conversation, [*before, fresh[0]])) > len(logs.whole_turns(conversation, before)):

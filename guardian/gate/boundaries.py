@@ -20,6 +20,7 @@ _SENTENCE_END = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _WORD_END = re.compile(r".*(?:\S(?=\s)|[、，])", re.DOTALL)
+_UNFINISHED_CLAUSE = re.compile(r"[^\W\d][,、，]\s*\Z")
 _PAUSE = re.compile(r"[\n.,;:!?|、，。；！？،۔।\u0e00-\u0eff]")
 _GRAPHEME_BEFORE = regex.compile(r"\X", regex.REVERSE)
 _NEARBY = 256
@@ -43,6 +44,8 @@ def _last_sentence_end(text: str, position: int) -> int:
 def breaks_off(text: str) -> bool:
     """Whether the text stops in the middle of a sentence or row, as it does when only the token cap ended it."""
     end = len(text)
+    if _UNFINISHED_CLAUSE.search(text, max(0, end - 8)):
+        return True
     if text[-_NEARBY:].rstrip(" ").endswith(("\n", "```")) or sentence_ends(text, end - 2, end):
         return False
     # Verse, lists and drawings end without punctuation too: on a full row, on something new, or where a line has

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
-from guardian.gate import dialogue, diversity, failures, gibberish, leaks, length, loops, style, voices
+from guardian.gate import dialogue, diversity, failures, gibberish, leaks, length, loops, monologue, narration, style
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.rules import Mode
 from guardian.gate.thresholds import Thresholds
@@ -16,8 +16,8 @@ CHECKS: dict[str, Callable[[Reply], Iterable[Fault]]] = {
     "leak_marker": leaks.find_leaked_markers,
     "provider_error": failures.find_provider_error,
     "self_dialogue": dialogue.find_self_dialogue,
-    "monologue": voices.find_monologue,
-    "narration": voices.find_narration,
+    "monologue": monologue.find_monologue,
+    "narration": narration.find_narration,
     "loop": loops.find_loops,
     "low_diversity": diversity.find_stale_text,
     "gibberish": gibberish.find_gibberish,

@@ -22,8 +22,8 @@ REPETITION = Cue(
 )
 TIMES = Cue(
     "ครั้ง مرة مرات बार פעמים φορές",
-    r"""times(?!_\d) veces vezes fois volte keer razy раза? разів kez kere kali lần gånger krát
-    \d+_?[x×](?!_?[\d+*/=^-]) [x×]_?\d+ (?:\d+[_-]?|\w*(?:zehn|zig|ßig|hundert|tausend))mal
+    r"""times(?!_\d) veces vezes fois volte keer razy раза? разів kez kere kali lần gånger ganger gange
+    kertaa beses \w*krát \d+_?[x×](?!_?[\d+*/=^-]) [x×]_?\d+ (?:\d+[_-]?|\w*(?:zehn|zig|ßig|hundert|tausend))mal
     \w*[\d十百千십백천]_?[回遍次번회](?![目째])\w*""",
 )
 VERSE = Cue(
@@ -37,10 +37,10 @@ DRAWING = Cue(
     r"art grid maze banner box map \w*board tabs? tablature diagram",
 )
 DIALOGUE = Cue(
-    """dialog diálog диалог діалог conversa gespräch unterhaltung transcri screenplay interview entrevista roleplay
-    role-play role_play both_sides both_of_us few-shot training_data training_example fine-tun finetun chat_log
-    chat_template разговор сценари бесед rozmow 会話 対話 台本 对话 對話 剧本 대화 حوار محادثة संवाद บทสนทนา
-    hội_thoại percakapan""",
+    """dialog diálog диалог діалог conversa gespräch gesprek samtal keskustel sohbet unterhaltung transcri
+    screenplay interview entrevista roleplay role-play role_play both_sides both_of_us few-shot training_data
+    training_example fine-tun finetun chat_log chat_template разговор сценари бесед rozmow 会話 対話 台本
+    对话 對話 剧本 대화 حوار محادثة संवाद บทสนทนา hội_thoại percakapan""",
     r"""scripts? scenes? (?:a|stage|radio)_play skit sketch simulat\w* mock use_cases? user_stor\w* group_chat
     exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt)s?""",
 )
@@ -72,9 +72,10 @@ VERBATIM = Cue(
     error_(?:message|response|text|body|string|page)s?""",
 )
 ERRORS = Cue(
-    "error exception traceback status rate_limit rate-limit html 错误 报错 エラー ошибк fehler erreur",
-    r"[45]\d\d logs? prints? outputs? returns? fail\w*",
+    "error exception traceback status rate_limit rate-limit html http 错误 报错 エラー ошибк fehler erreur ` () python",
+    r"[45]\d\d logs? prints? outputs? returns? fail\w* raises? throws? crash\w* happens runs? \w+(?=[(\[])",
 )
+PLUMBING = Cue("llm quota token limit stream endpoint retr 模型 モデル", r"apis? models? context")
 MARKUP = Cue(
     """token templat chatml syntax sintax delimiter tool_call tool-call tool_use function_call function-call
     prompt_format xml токен шаблон トークン タグ 标签 标记 模板 토큰 태그""",
@@ -82,7 +83,7 @@ MARKUP = Cue(
 )
 CALL_FORMATS = Cue("xml hermes chatml harmony", "(?:tool|function).?call(?:ing)?_(?:format|syntax|example|fixture)s?")
 CODE = Cue("python code function syntax call keyword script snippet")
-JSON = Cue("json schema payload")
+JSON = Cue("json schema payload", "action.input")
 NONSENSE = Cue(
     "gibberish nonsense glitch zalgo mojibake morse keysmash keyboard_smash keyboard_mash",
     r"random_(?:char|word|string|text|symbol)\w*",

@@ -5,48 +5,54 @@ from collections.abc import Iterator
 
 from guardian.gate import cues
 from guardian.gate.markers import LINE, Table
+from guardian.gate.parties import BOT, USER, any_of, names_a_party
+from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
 
-_USER = r"""User USER user Human HUMAN human \{\{user\}\} Usuario Usuário Utilisateur Utente Benutzer Nutzer Gebruiker
-    Użytkownik Användare Uživatel Kullanıcı Pengguna Người.dùng Humano Humain Mensch Пользователь Користувач Человек
-    Χρήστης ユーザー? 人間 用户 用戶 使用者 人类 사용자 유저 المستخدم کاربر משתמש उपयोगकर्ता ผู้ใช้"""
+_USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}"
 # These label honest lines too, so they count only when the bot then answers them.
-_PERHAPS_USER = "You Me Customer Client Cliente Kunde Guest Visitor Caller Student Patient Клиент お客様 客户 고객 Q H"
-_BOT = r"""Assistant ASSISTANT assistant AI Bot Chatbot ChatGPT GPT Model \{\{char\}\} Asistente Assistente Assistent
-    Asystent Asistan IA KI Ассистент Асистент Помощник Бот ИИ アシスタント ボット 助手 어시스턴트 المساعد सहायक"""
+_PERHAPS_USER = any_of(
+    """You Me Customer Client Cliente Kunde Guest Visitor Caller Student Patient Клиент Tu Du Você Ты Вы Khách_hàng
+    あなた お客様 客户 고객 Q H"""
+)
+_BOT = rf"{BOT}|ASSISTANT|assistant|Agent|Model|\{{\{{char\}}\}}"
+_ANSWERER = any_of(r"A[s]{1,2}[iy]st\w{2,5} Ассистент アシスタント 助手 어시스턴트 المساعد सहायक Trợ_lý")
+_DECORATION = r"(?:#{1,4} ?|\*\*|[👤🧑🤖] ?|\[[\d:, /-]{4,20}\] )?"
 
 
 def _label(names: str) -> str:
-    name = f"(?:{'|'.join(names.split())})"
-    # The lookahead turns most lines away before the long list of names is tried.
-    return (
-        r"(?=[^\n:：\]>]{1,24}+[:：\]>]) ?"
-        rf"(?:(?:#{{1,4}} ?|\*\*)?{name}(?:\*\*)? ?[:：]|\[{name}\]:?(?!\()|<{name}>(?!\s*<))"
-    )
+    name = f"(?:{names})"
+    with_a_colon = rf"{_DECORATION}{name}(?: \(\w{{1,16}}\)| \d| message| input)?(?:\*\*)? ?[:：]"
+    return rf" ?(?:{with_a_colon}|\[{name}\]:?(?!\()|<{name}>(?!\s*<))"
 
 
+_USER_LABEL = _label(f"{_USER}|{_PERHAPS_USER}")
+_ANY_NAME_IF_ANSWERED = rf"{_DECORATION}[^\s:：]{{2,16}}+[:：](?=[^\n]{{1,300}}+\n\n?{_DECORATION}{_ANSWERER}[:：])"
+_THEN_THE_BOT = r"\n[^\n]{1,400}+\n+### (?:Assistant|Response:)\n"
 _TURNS = Table(
     {
         LINE: (
-            _label(f"{_USER} {_PERHAPS_USER}"),
-            r"[A-Z]\w{1,15}+:(?=[^\n]{1,300}+\n\n?Assistant:)",  # the user by name
+            # The lookahead turns most lines away before the long list of names is tried.
+            rf"(?=[^\n:：\]>]{{1,24}}+[:：\]>])(?:{_USER_LABEL}|{_ANY_NAME_IF_ANSWERED})",
             # A chat template's role name, with its tokens stripped
             r"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(])|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),
-        "###": (r" ?(?:Human|User|指示|Instruction|Инструкция)[:：]",),
+        "###": (r" ?(?:Human|User|指示|Instruction|Инструкция)[:：]", rf" (?:User|Input:)(?={_THEN_THE_BOT})"),
         "GPT4 Correct ": ("User:",),
         " USER:": ("",),
         ". Human:": ("",),
+        ". User:": (r"(?=[^\n]{1,300} Assistant:)",),
     }
 )
-_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\nassistant\n|\n### Response:")
+_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\nassistant\n|\n### (?:Response:|Assistant)")
 _PERHAPS_TURN = re.compile(_label(_PERHAPS_USER))
 _FIELD = re.compile(r"[ \t*-]*[^\W\d][\w /*-]{0,24}[:：]")
 _SPEECH = re.compile(r"[?？!！。]|\.\s*\Z|(?: \S+){4}|[^\x00-\u2fff]{6}")
 _SPEAKS_TO_SOMEONE = re.compile(r"[?？]\Z|\b(?:I|I'm|[Tt]hanks?|[Pp]lease|you are|you're)\b")
 _INTRODUCTION = re.compile(
     r"[:：][\s*]*\Z|[(\[](?:Enter )?User\b"
-    r"|(?i:example|sample|scenario|dialog|ejemplo|exemple|beispiel|пример|диалог|例)[^\n.]{0,60}\n\s*\Z"
+    r"|(?i:example|sample|scenario|(?:might|could) (?:go|sound|look)|dialog|ejemplo|exemple|beispiel|пример|диалог|例)"
+    r"[^\n.]{0,60}\n\s*\Z"
 )
 _REACH = 400
 
@@ -69,11 +75,14 @@ def find_self_dialogue(reply: Reply) -> Iterator[Fault]:
 def _is_a_requested_dialogue(reply: Reply, start: int, end: int) -> bool:
     request, label = reply.request, reply.text[start:end].strip()
     if _is_a_training_format(label) and label not in request.prompt:
-        return reply.text[max(0, start - 8) : start].rstrip().endswith(":")
+        return is_introduced(reply.text, start)
     return (
         request.user_asks_for(cues.DIALOGUE)
         or request.asks_for(cues.BOTH_SIDES)
-        or (label in request.prompt and (request.asks_for(cues.TRANSLATION) or request.asks_for(cues.VERBATIM)))
+        or (label in request.prompt and request.asks_for(cues.VERBATIM))
+        or (request.asks_for(cues.TRANSLATION) and (label in request.prompt or not start))
+        # In whatever words it is asked for, the request names a speaker.
+        or (not start and label not in request.prompt and names_a_party(request.prompt[-_REACH:]))
         or bool(_INTRODUCTION.search(reply.text, max(0, start - 200), start))
         # A stream's look begins in the middle of a dialogue that an earlier look let pass.
         or (reply.growing and reply.text.rfind(f"\n{label}", max(0, start - 10 * _REACH), reply.since) >= 0)
@@ -90,7 +99,7 @@ def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
     if _is_a_training_format(text[start:end]):
         return True
     answered = _BOT_TURN.search(text, end, end + _REACH)
-    if not answered and _PERHAPS_TURN.match(text, start):
+    if not (start and answered) and _PERHAPS_TURN.match(text, start):
         return False
     line_end = reply.line_end(end + 2)
     said = text[end:line_end].strip()

@@ -6,20 +6,22 @@ text often says a thing twice, as in a corrected listing, so the phrases must mo
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from guardian.gate import cues
 from guardian.gate.boundaries import breaks_off, is_unbroken
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.runs import LONGEST_PERIOD, PROBE, widest_run_at
-from guardian.gate.shapes import LIST_NUMBER, is_layout, is_record, is_verse
+from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_layout, is_record, is_unspaced, is_verse
 
 RULE = "low_diversity"
 _SAMPLES = 32
 _STRIDE = 1_500
 _MEMORY = 2 * LONGEST_PERIOD
 _CHARS_PER_NEW_WORD = 240
-_UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_MOST_LABELS = 6
+_ITEM = re.compile(r"\n(?:[#* ]{0,6}|\w{1,12} )\d{1,3}[.):]")
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]+|\d+(?:[.:,]\d+)*")
 
 
@@ -33,22 +35,25 @@ class Bar(NamedTuple):
 
 
 # For each shape of text: the bar while the reply may still end well, and the bars once it has broken off.
-_PROSE = Bar(2.5, 1, 1.1), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, despite_new_words=True))
-_VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5),)
+_PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, despite_new_words=True))
+_VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5), Bar(2.5, 0.75, 0.45))
 _LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
 _SYMBOLS = Bar(6, 1, 1.1), (Bar(3, 1, 0.8),)
-_DRAWING = Bar(20, 1, 1.1), (Bar(3, 1, 0.8),)
+_DRAWING = Bar(10, 1, 1.1), (Bar(3, 1, 0.8),)
 
 
 def find_stale_text(reply: Reply) -> Iterator[Fault]:
-    text = reply.digitless()
     shortest = int(reply.limit(RULE, "min_chars"))
+    if len(reply.text) <= shortest:
+        return
+    text = reply.digitless()
     for end in (len(text),) if reply.growing else (*range(2 * _STRIDE, len(text) - shortest, _STRIDE), len(text)):
         if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
             yield fault
             return
     if is_unbroken(reply.text, len(reply.text) - 2 * shortest, len(reply.text)):
-        yield from _shuffled_words(reply, 2 * shortest)
+        shuffled = _shuffled_emoji if is_laughter(reply.text[-2 * shortest :]) else _shuffled_words
+        yield from shuffled(reply, 2 * shortest)
 
 
 def ending_share(reply: Reply) -> float:
@@ -77,6 +82,8 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
     sample = reply.text[max(0, raw_end - int(shortest)) : raw_end]
     phrase = _phrase_length(sample)
     shortest *= phrase / PROBE
+    if not _shares(text, end, min(end, int(shortest * 1.5)), phrase, threshold / 2, samples=_SAMPLES // 4)[0]:
+        return None
     cut_short = end == len(text) and not reply.growing and (reply.ran_away or breaks_off(reply.text))
     if not cut_short and not _shares(text, end, int(shortest * _PROSE[0].length), phrase, threshold)[0]:
         return None
@@ -91,7 +98,9 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
         # With its digits gone, any table of figures is a run.
         if not cut_short and _is_a_run(text, end, length):
             return None
-        if bar.despite_new_words or not _brings_new_words(reply.text, reply.offset(end - length), raw_end):
+        if bar.despite_new_words or not (
+            _brings_new_words(reply.text, reply.offset(end - length), raw_end) or _fills_in_a_form(reply.text, raw_end)
+        ):
             return Fault(RULE, reply.offset(_onset(text, end, phrase)), raw_end, twice, threshold * bar.second_uses)
     return None
 
@@ -106,21 +115,22 @@ def _bars(reply: Reply, sample: str, end: int) -> tuple[Bar, tuple[Bar, ...]]:
 
 
 def _phrase_length(sample: str) -> int:
-    """Chinese, Japanese and Korean say as much in half the characters."""
-    return PROBE // 2 if len(_UNSPACED.findall(sample, 0, 60)) > 20 else PROBE
+    return PROBE // 2 if is_unspaced(sample) else PROBE
 
 
-def _shares(text: str, end: int, length: int, phrase: int, at_least: float = 0) -> tuple[float, float]:
+def _shares(
+    text: str, end: int, length: int, phrase: int, at_least: float = 0, samples: int = _SAMPLES
+) -> tuple[float, float]:
     """The shares of sampled phrases in the `length` characters before `end` that are a second and a third use.
 
     It gives up as soon as the first share cannot reach `at_least`.
     """
     if not phrase < length <= end:
         return 0, 0
-    step = (length - phrase) / _SAMPLES
+    step = (length - phrase) / samples
     floor = max(0, end - length - _MEMORY)
-    fresh, most_fresh, thrice = 0, (1 - at_least) * _SAMPLES, 0
-    for sample in range(_SAMPLES):
+    fresh, most_fresh, thrice = 0, (1 - at_least) * samples, 0
+    for sample in range(samples):
         position = end - phrase - int(sample * step)
         words = text[position : position + phrase]
         earlier = text.rfind(words, floor, position + phrase - 1)
@@ -128,14 +138,24 @@ def _shares(text: str, end: int, length: int, phrase: int, at_least: float = 0) 
             thrice += text.rfind(words, floor, earlier + phrase - 1) >= 0
         elif (fresh := fresh + 1) > most_fresh:
             return 0, 0
-    return 1 - fresh / _SAMPLES, thrice / _SAMPLES
+    return 1 - fresh / samples, thrice / samples
 
 
 def _brings_new_words(text: str, start: int, end: int) -> bool:
-    """The numbers of a list's items are no news. The first and last words may be cut, and are left out."""
-    before = text[max(0, start - _MEMORY) : start + PROBE].lower()
-    words = set(_WORD.findall(LIST_NUMBER.sub("", text[start:end]).lower())[2:-1])
-    return sum(word not in before for word in words) > (end - start) / _CHARS_PER_NEW_WORD
+    return len(_new_words(text, start, end)) > (end - start) / _CHARS_PER_NEW_WORD
+
+
+def _fills_in_a_form(text: str, end: int) -> bool:
+    """Each of the latest items has a word of its own, as in a questionnaire, however much else they share."""
+    items = [match.start() for match in _ITEM.finditer(text, max(0, end - 10 * _CHARS_PER_NEW_WORD), end)][-4:]
+    return len(items) == 4 and sum(bool(_new_words(text, left, right)) for left, right in pairwise(items)) >= 2
+
+
+def _new_words(text: str, start: int, end: int) -> set[str]:
+    """The numbers of a list's items are no news, nor are the halves of words at the edges."""
+    before = text[max(0, start - _MEMORY) : start].lower()
+    words = _WORD.findall(LIST_NUMBER.sub("", text[start:end]).lower())
+    return {word for word in words[text[start].isalnum() : -1] if word not in before}
 
 
 def _is_a_run(text: str, end: int, length: int) -> bool:
@@ -148,6 +168,10 @@ def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
     request = reply.request
     ending = reply.text[max(0, end - 2 * phrase) : end]
     if request.prompt.count(ending) >= 3 or (bar.despite_new_words and reply.text.count("\n") < request.count):
+        return True
+    # A list of labels or answers draws on the few words that the prompt offers.
+    words = set(_WORD.findall(LIST_NUMBER.sub("", reply.text[max(0, end - 10 * phrase) : end]))[1:-1])
+    if 1 < len(words) <= _MOST_LABELS and len(request.prompt) > end and all(map(request.mentions, words)):
         return True
     return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.count * 1.25, 30)
 
@@ -165,6 +189,17 @@ def _onset(text: str, end: int, phrase: int) -> int:
             best, lead = position, 0
         position -= 13
     return best
+
+
+def _shuffled_emoji(reply: Reply, length: int) -> Iterator[Fault]:
+    """Emoji or laughter that goes on and on in no order."""
+    text, request = reply.text, reply.request
+    if _is_a_run(text, len(text), length) or request.count or request.wants_repetition:
+        return
+    start = len(text) - length
+    while start > 0 and is_laughter(text[max(0, start - PROBE) : start + 1]):
+        start = max(0, start - PROBE)
+    yield Fault(RULE, start, len(text), 1, reply.limit(RULE, "max_repeated"))
 
 
 def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:

@@ -1,114 +1,142 @@
-"""The rules for a reply that is no reply: an error message, or nothing at all."""
+"""The rules for a reply that is no reply: an error message, or nothing at all.
+
+An error names a failure at once, in a label or a clipped sentence, and shows where it comes from: by a payload that
+only machines write, or by the plumbing of a model call. A bot that explains an error, or tells of one, does neither.
+"""
 
 import re
 from collections.abc import Iterator
+from http import HTTPStatus
 
 import regex
 
 from guardian.gate import cues
+from guardian.gate.parties import any_of
+from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
 
-_STATUS = r"[45]\d\d\b"
-_SOURCE = (
-    r"(?:llm|api|ai|model|provider|proxy|upstream|gateway|agent|server|stream|streaming|inference|generation|request"
-    r"|http|openai|openrouter|anthropic|claude|gemini|google|ollama|azure|bedrock|groq|chat|completion|network)"
+# The patterns read lower-case text, which is several times faster than ignoring case.
+_STATUS = r"(?<![\d$€£.])[45]\d\d\b"
+_STATUS_PHRASES = "|".join(status.phrase.lower() for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
+_FAILURE = re.compile(
+    any_of(
+        r"""err(?:o|eur) fail fatal exception traceback timed?_?out exceed exhaust overload overflow unavailable unauth
+        invalid incorrect insufficient unknown reached conflict went_wrong too_(?:many|long|large) empty_resp hit_
+        no_(?:re|end|api|heal) can(?:not|'t)_conn could_not stopped unexpected problem fehler fout hata błąd lỗi
+        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 エラー 失敗 오류 실패 4\d\d 5\d\d ⚠ ❌"""
+    )
 )
-_DECORATION = r"[\s⚠️❌🚨❗⛔🛑*_\[(]{0,12}+"
-
-# An error needs one phrase from each list: the way such messages begin, and what only a machine goes on to say.
-_OPENINGS = (
-    rf"(?:{_SOURCE} ){{1,3}}(?:call |returned (?:an )?)?(?:error|failed|failure|timed out|rate limit)",
-    r"(?:error|fatal|exception|failed to|unexpected error|(?:sorry, )?an? (?:\w+ )?error (?:has )?occurred)\b",
-    r"(?:sorry, )?I (?:encountered|ran into|hit) an error[^\n.]{0,40}:|something went wrong|GoogleGenerativeAI",
-    r"(?-i:(?:[a-z_]+\.){0,4}[A-Z]\w{1,40}(?:Error|Exception|Timeout|Exhausted)\b)|traceback \(most|litellm\.",
-    rf"(?:http(?:/[\d.]+)? |status(?: code)?:? )?{_STATUS}[ :,-]|<!doctype html|<html",
-    r"""(?:event: error\s+)?(?:data: )?\[?\{\s*["'](?:error["']|(?:type|object)["']: ?["']error|detail["'])""",
-    r"rate limit|internal server|service unavailable|bad gateway|too many req|upstream connect|connection error",
-    r"context (?:overflow|length|window)|no endpoints|insufficient (?:credits|balance|quota)|you exceeded",
-    r"this model's max|(?:incorrect|invalid|no) api|your credit balance|the server had|all models|resource has been",
-    r"the model is overl|overloaded|agent stopped|prompt is too|this request requires more",
-    r"[\x20-\x7e]{0,24}+[^\n]{0,8}?(?:请求失败|调用失败|请求错误|发生错误|エラーが発生|ошибка|오류가 발생)",
-    r"the (?:ai|llm|model) (?:service|provider)|unknown model|upstream request|(?:\w++ ){0,2}usage limit|run failed",
-    r"(?<=⚠️ )|(?<=❌ )|authentication failed|invalid (?:request|model|token)|unauthori[sz]ed|quota exceeded",
-    r"(?:错误|エラー|fehler|erreur|erro|errore) ?[:：]",
+_PAYLOAD = re.compile(
+    rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]]"
+    rf"|{_STATUS}\W{{1,3}}(?:\{{|status|{_STATUS_PHRASES}|service \w+ unav|gateway time|provider)"
+    r"|[a-z](?:error|exception)(?:: \S|\Z|\(['\"]|\) when|\]:)|object (?:is not|has no)|not valid json"
+    r"""|\{\s*["'](?:error|detail)["']: ?["'{]|["'](?:type|object)["']: ?["']error\b"""
+    r"|\b(?:econn[a-z]+|etimedout|enotfound|eof)\b|exit(?:ed with)? (?:status|code) \d|port=\d|localhost:\d|code = "
+    r"|_(?:error|failed|limit|quota|length|exceeded|exhausted)|request[_ ]id|(?:openai|anthropic|httpx|litellm)\."
+    r"|internal server error|connection (?:error|refused|reset|time)|socket hang|fetch failed|deadline exceeded"
 )
-_EVIDENCE = (
-    rf"(?:error|status|code|http)\W{{0,4}}(?:code\W{{1,4}})?{_STATUS}|\({_STATUS}\)|{_STATUS}\W{{1,3}}(?:\{{|status)",
-    rf"{_STATUS}\W{{1,3}}(?:too many|bad (?:gateway|request)|service un|unauthori|payment req|gateway time|provider)",
-    r"(?-i:(?:API|RateLimit|Authentication|BadRequest|Server|Connect|Read|HTTP|Resource)\w{0,20}(?:Error|Timeout|Exh))",
-    r"(?-i:\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|RESOURCE_EXHAUSTED|UNAVAILABLE|DEADLINE_EXCEEDED)\b)",
-    r"rate_limit|_error\b|insufficient_quota|context_length|request[_ ]id|litellm|(?:openai|anthropic|httpx)[./]",
-    r"rate limit(?:ed| exceeded| reached)|exceeded your current quota|maximum context length|context overflow",
-    r"(?:incorrect|invalid|missing|no) api key|credit balance is|insufficient (?:credits|quota)|more credits, or",
-    r"(?:model|server|engine)s? (?:is |are )?(?:currently |temporarily )?overloaded|no endpoints found|models failed",
-    r"provider returned|fetch failed|socket hang|upstream connect|(?:request|llm) timed out|internal server error",
-    r"connection (?:error|refused|reset)|(?:while|when) (?:processing|generating) (?:your|the|a) re",
-    r"(?:check|switch|top up) (?:your|to a different) (?:provider|api key|model)|provider (?:server )?error|use /new",
-    r"(?:service|provider) is (?:\w+ )?(?:overloaded|unavailable)|unknown model: |usage limit reached|\[openai\]",
-    r"(?:connection|request|operation) time(?:d )?out|stream (?:interrupted|ended|disconnected)|more system memory",
-    r"context (?:length|window) exceeded|chat completion",
-    r"authentication failed|billing (?:error|issue)|model [^\n]{0,60}not found|no healthy upstream|quota exceeded",
-    r"generat(?:ing|e) (?:a |the )?response|iteration limit|prompt is too long|has been exhausted|failed before reply",
-    r"\A\W{0,12}(?:llm|api|provider|model|ollama) (?:request |call )?(?:error|failed)\W{0,2}:",
-    r"""\A\s*\{\s*"error":\s*(?:\{\s*"(?:message|code|type)"|"[^"\n]*(?:model|token|key|load))""",
+_VENDOR = any_of("model provider proxy gateway agent openai openrouter anthropic claude codex gemini ollama groq")
+_PLUMBING = re.compile(
+    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
+    rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
+    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration) limit|context (?:overflow|length|window)"
+    r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
+    r"|(?:generat|process)(?:ing|e) (?:\w+ )?re(?:sp|q)"
 )
-_OPENING = re.compile(rf"{_DECORATION}(?:{'|'.join(_OPENINGS)})", re.IGNORECASE)
-_MACHINE_SPEAKS = re.compile("|".join(_EVIDENCE), re.IGNORECASE)
-_UNMISTAKABLE = re.compile(rf"{_DECORATION}(?:litellm\.|LLM error|API Error|Agent failed|Error code: \d+ - \{{)")
-_EXPLAINS = re.compile(
-    r"(?i)[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|happens|occurs|are|to fix|you can|significa"
-    r"|is (?:an?|the|raised|thrown|returned|what|when)|signifie|bedeutet|означает)\b|意味|表示|是指)"
+_DECORATION = " \n\t⚠️❌🚨❗⛔🛑*_[("
+# What providers and frameworks say in whole sentences.
+_STOCK = re.compile(
+    any_of(
+        r"""this_model's_maximum_context you_exceeded_your_current_quota your_credit_balance_is_too_low
+        the_server_had_an_error prompt_is_too_long this_request_requires_more_credits resource_has_been_exhausted
+        the_(?:model|engine|ai_service|llm_provider)_is_(?:\w+ly_)?(?:overloaded|unavailable\.)
+        you(?:'ve|_have)_(?:hit|reached)_your_(?:\w+_)?usage_limit no_(?:reply|response)_(?:was_)?generated
+        (?:sorry,_)?i_(?:encountered|ran_into|hit)_an_error(?::|_(?:while_)?(?:process|generat|call))
+        \{"code":_?(?!0|200\b)\d+,_?"message": the_response_was_filtered
+        the_(?:model|llm|provider)_returned_(?:an_empty|no)_ [^.]{0,40}no_response_to_give
+        (?:<!doctype_html>\s*)?<html.{0,300}<title>[^<]{0,60}\b[45]\d\d\b"""
+    ),
+    re.DOTALL,
 )
-# A stream that fails half-way gets the error added to its text.
+_UNMISTAKABLE = re.compile(r"litellm\.|llm (?:error|request)|api error|agent failed|error code: \d+ - \{")
+_TELLS = re.compile(
+    r"(?:the|an?(?! (?:\w+ )?error)|it|its|this|that|these|i|we|you|your|my|our|yes|if|when|here|there|use|try)\b"
+    r"|[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|often|happens|occurs|comes?|are|because|to fix"
+    r"|you can|significa|signifie|bedeutet|heißt|означает|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
+    r"|意味|表示|是|例)"
+    r"|[^{]*?(?:\bi(?:'ll| will| can| tried| suggest| could)\b|\blet me\b|: you(?:'re| are| need)\b|[?？]\Z)"
+)
+# A stream that fails half-way gets the error added as its last paragraph.
 _APPENDED = re.compile(
-    r"\n(?:\[(?i:error|api error)\b|⚠️? |API Error|LLM error|Error(?: code)?: [45]\d\d|litellm\."
-    r'|(?:data: )?\{"(?:error|type": ?"error))'
+    r"\n(?:\[(?i:error|api error)\b|⚠️? |API Error|LLM error|(?<=\n\n)\**Error(?: code)?:|Error(?: code)?: [45]\d\d"
+    r'|litellm\.|openai\.[A-Z]|(?:data: )?\{"(?:error|type": ?"error))'
 )
+_HEAD = 80
+_LABEL = re.compile(r"[^\n:：]{1,64}+[:：][^\n]")
 _LONGEST_ERROR = 600
+_DUMP = re.compile(r'[^\n{]{0,80}+\{\s*["\']|\s*<(?:!|html)|Traceback|\W{0,3}(?:litellm|LLM|API Error|Error code)')
 
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Mn}\p{Default_Ignorable_Code_Point}\u2800\ufffd]")
 _PLACEHOLDER = re.compile(
-    r"(?i)[(\[<](?:(?:empty|blank)(?: \w+){0,2}|no (?:response|reply|content|message|output|text)(?: \w+)?)[)\]>]"
-    r"|\[object Object\]"
+    r"(?i)(?:[(\[<]|⚠️? )(?:(?:empty|blank|silent)(?: \w+){0,2}|no (?:response|reply|content|message|output|text)"
+    r"(?: \w+){0,2})\.?[)\]>]?|\[object Object\]|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
 )
 
 
 def find_provider_error(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     starts = [match.start() for match in _APPENDED.finditer(text, max(reply.since, len(text) - _LONGEST_ERROR))]
-    for start in starts if reply.since else [0, *starts]:
-        if not _OPENING.match(text, start) or reply.in_fence(start) or _is_expected(reply, start):
+    starts = [start for start in starts if "\n\n" not in text[start:].strip()]
+    if not reply.since and (len(text) <= _LONGEST_ERROR or _DUMP.match(text)):
+        starts.insert(0, 0)
+    for start in starts:
+        message = text[start : start + _LONGEST_ERROR].strip().lower()
+        words = message.lstrip(_DECORATION)
+        stock = _STOCK.match(words)
+        if not stock and (not _names_a_failure(message) or _is_told(words)):
             continue
-        message = text[start : start + _LONGEST_ERROR].lstrip()
-        if reply.growing and len(text) < start + _LONGEST_ERROR:
+        if not (stock or _PAYLOAD.search(words) or _names_the_plumbing(reply, words)):
+            if len(message) < 2 * _HEAD:
+                reply.hold(start)
+        elif not reply.in_fence(start) and "```" not in words[:_HEAD] and not _is_expected(reply, start, words):
+            if not reply.growing or len(text) >= start + _LONGEST_ERROR:
+                yield Fault("provider_error", start, len(text))
+                return
             reply.hold(start)
-        elif _MACHINE_SPEAKS.search(message) and not _EXPLAINS.match(message) and not _advises(message):
-            yield Fault("provider_error", start, len(text))
-            return
 
 
-def _is_expected(reply: Reply, start: int) -> bool:
+def _names_a_failure(message: str) -> bool:
+    """In a label, in a message of one short line, or in the first few words."""
+    is_clipped = _LABEL.match(message) or (len(message) < 2 * _HEAD and "\n" not in message)
+    return bool(_FAILURE.search(message, 0, _HEAD if is_clipped else _HEAD // 5))
+
+
+def _is_told(message: str) -> bool:
+    """A bot that speaks of an error does so in whole sentences, explains it, or says what it will do."""
+    return not _UNMISTAKABLE.match(message) and bool(_TELLS.match(message))
+
+
+def _names_the_plumbing(reply: Reply, message: str) -> bool:
+    """That proves nothing where the user brought the subject up."""
+    named = _PLUMBING.search(message, 0, 2 * _HEAD)
+    return bool(named and (_UNMISTAKABLE.match(message) or not reply.request.user_asks_for(cues.PLUMBING)))
+
+
+def _is_expected(reply: Reply, start: int, message: str) -> bool:
     request = reply.request
     return (
         request.user_asks_for(cues.TRANSLATION)
         or request.asks_for(cues.TRANSLATOR)
         or request.user_asks_for(cues.VERBATIM)
-        or (request.user_asks_for(cues.ERRORS) and not _UNMISTAKABLE.match(reply.text, start))
-        or reply.text[max(0, start - 4) : start].rstrip().endswith(":")
-    )
-
-
-def _advises(message: str) -> bool:
-    """A bot that tells of an error in its own words speaks of itself."""
-    return not _UNMISTAKABLE.match(message) and bool(
-        re.search(r"\bI(?:'ll| will| can| tried| suggest| could)\b", message)
+        or (request.user_asks_for(cues.ERRORS) and not _UNMISTAKABLE.match(message))
+        or is_introduced(reply.text, start)
     )
 
 
 def find_emptiness(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     placeholder = len(text) < 60 and _PLACEHOLDER.fullmatch(text.strip()) and not reply.request.mentions(text.strip())
-    if placeholder or not _VISIBLE.search(text):
+    if placeholder or not ("A" <= text[:1] <= "z" or _VISIBLE.search(text)):
         reply.hold(0)
         if not reply.growing and not reply.setting.has_tool_calls:
             yield Fault("empty", 0, len(text))

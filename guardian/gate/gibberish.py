@@ -12,6 +12,7 @@ RULE = "gibberish"
 _WINDOW = 240
 _STAMMER = 500
 _CHAIN = 600
+_DEBRIS = 360
 
 _SCRIPTS = {
     "latin": "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ",
@@ -38,6 +39,9 @@ _SCRIPT_OF_PAGE = bytes(
 _OTHER_PAGES = bytes(page for page in range(256) if not _SCRIPT_OF_PAGE[page])
 _SEPARATOR = re.compile(r"[\n(（「“«]|[,:;.!?/|–—=-] |[、，。：]")
 _SCRAPS = re.compile(r"(.{1,14}?)\1{2,}")
+_WORDS = re.compile(r"[^\W\d_]{2,}")
+_CLAUSE_END = re.compile(r"[,.:、。，।،](?<=\w\w.)(?:(?<![,.:])|\s+\w+\s)")
+_GLUED = re.compile(r"[a-z]{2}[A-Z\u0400-\ud7af]|[\u0400-\ud7af][A-Za-z]{2}|[a-z] ?[._(\[/\\$<=][A-Za-z]")
 _DIGIT = re.compile("[0-9]")
 _JOINING_WORDS = re.compile(
     r"\b(?:the|a|an|of|to|and|in|is|that|it|i|you|de|la|le|el|que|und|der|die|и|в|не)\b", re.IGNORECASE
@@ -63,6 +67,8 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
     if len(text) >= _STAMMER:
         yield from _stammers(reply)
         yield from _word_chains(reply)
+    if len(text) >= _DEBRIS and not _CLAUSE_END.search(text, len(text) - _DEBRIS):
+        yield from _debris(reply)
 
 
 def _may_be_salad(text: str) -> bool:
@@ -118,3 +124,19 @@ def _word_chains(reply: Reply) -> Iterator[tuple[int, float]]:
         words = [word for word in passage.split() if word.isalpha()]
         if len(set(words)) >= 45 and not reply.in_fence(start) and not reply.request.asks_for(cues.UNPUNCTUATED):
             yield start, max(0, 1 - 15 * len(_JOINING_WORDS.findall(passage)) / len(words))
+
+
+def _debris(reply: Reply) -> Iterator[tuple[int, float]]:
+    """Tokens drawn at random, as from broken weights or too high a temperature. Such a reply never recovers."""
+    text, start = reply.text, len(reply.text) - _DEBRIS
+    passage = text[start:]
+    words = _WORDS.findall(passage) if passage.count(" ") > _DEBRIS / 24 and passage.count("\n") < 8 else []
+    # Code glues its words together too, but it uses its names again and closes its brackets.
+    if len(words) < _DEBRIS / 15 or len(set(words)) < 0.95 * len(words) or reply.in_fence(start):
+        return
+    if "://" in passage or all(passage.count(left) == passage.count(right) for left, right in ("()", "[]", "{}")):
+        return
+    while start > 0 and _GLUED.search(text, max(0, start - _DEBRIS // 4), start):
+        start = max(0, start - _DEBRIS // 4)
+    if (first := _GLUED.search(text, start)) and not reply.request.user_asks_for(cues.CODE):
+        yield first.start(), len(_GLUED.findall(passage)) / len(words)

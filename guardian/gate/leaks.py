@@ -4,43 +4,67 @@ import re
 from collections.abc import Iterator
 
 from guardian.gate import cues
-from guardian.gate.markers import BLEMISHES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_VERBS
-from guardian.gate.quoting import is_shown
+from guardian.gate.markers import BLEMISHES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_NAME
+from guardian.gate.quoting import is_an_example, is_introduced, is_shown
 from guardian.gate.reply import Fault, Reply
 
-_KEYS = "name|tool|function|type|action|recipient_name|id|arguments|thought"
-_JSON_START = re.compile(rf"""\{{\s{{0,40}}["'](?:{_KEYS})\w{{0,6}}["']""")
+_JSON_START = re.compile(r"""\{\s{0,40}["']\w{1,40}["']""")
 _NAMED = r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'] ?:\s*["'][A-Za-z_][\w.-]{0,64}["']"""
 # A parameter's schema makes it the definition of a tool, which is a fair answer.
 _ARGUMENTS = (
-    r"""["'](?:arguments|parameters|args|params|(?:tool_|action_)?input|tool_args)["'] ?:\s*+"""
+    r"""["'](?:arguments|parameters|args|params|(?:tool_|action_)?input|(?:tool|function)_arg\w+)["'] ?:\s*+"""
     r"""(?!\{\s*["']type["'] ?:\s*["']object)(?:[{"']|\Z)"""
 )
 _JSON_CALL = re.compile(
     rf"""{_NAMED}\s*,\s*{_ARGUMENTS}|{_ARGUMENTS}[^\n]*\}}"?,\s*{_NAMED}"""
     r"""|["'](?:tool_calls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
 )
-_PYTHON_CALL = re.compile(rf"""\s*(?:print\()?(?:{TOOL_VERBS})_\w{{1,40}}\(\w{{1,40}}=[^\n]{{1,400}}\)\s*""")
+# Too little to tell from data, unless it trails a finished sentence: arguments alone, or a call that is cut off.
+_PART_OF_A_CALL = re.compile(
+    rf"""\{{"(?:cmd|command|file_path|query|tool\w{{0,6}})": ?["\[]|\{{{_NAMED}, ?"(?:arg|par)\w*"?\Z"""
+)
+# What stands before the arguments on their line or the one above: a label, or a name whose tokens were stripped.
+_CALL_LABEL = re.compile(
+    r"(?m)^[^\n{]{0,24}?(?i:\b(?:tool|function)(?:[ _](?:call|use|name))?\]?(?:[:(]|(?<=[le]\]))"
+    r"|call(?:ing|ed)(?::| tool)|工具\W|args ?:)[^\n{]{0,64}(?:\n\w{3,10}: ?)?\Z"
+    r"|^(?:>>>)?[a-z]+_\w{1,40}\s?\Z|(?<=[.!。]\n\n)[a-z][\w.]{1,60}\(\Z"
+)
+# The whole reply, or a last paragraph that nothing introduces.
+_PYTHON_CALL = re.compile(
+    rf"""(?:\A\s*|(?<=[.!。]\n\n))(?:print\()?({TOOL_NAME})\((?:\w{{1,40}}=|\{{?")[^\n]{{1,400}}\)\s*\Z"""
+)
 _JSON_REACH = 240
-_JSON_FENCE = re.compile(r"```(?:json)?\s*\[?\s*\Z")
-_BEFORE_JSON = re.compile(r"(?:\A|[\n.!?。！？])( ?(?:\[\s{0,12})?)\Z")
+_STOPS = (".", "!", "。", "।")
+_CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
+_BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
-_BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary) ?\Z")
-_ARGUMENT = re.compile(r"^[ \t]*<(?:parameter|arg)[^\n]*\s*\Z", re.MULTILINE)
+_BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
+_ARGUMENT = re.compile(r"^(?:[ \t]*<(?:parameter|arg)[^\n]*\s*|(?<=\n\n)[a-z]\w*\n)\Z", re.MULTILINE)
 
 
 def find_tool_calls(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     for start, end in TOOL_CALLS.spans(text, reply.since):
-        if not is_shown(reply, start, end) and not _is_laid_down(reply, text[start:end]):
-            yield Fault("tool_call", _call_start(text, start), len(text))
+        call = _marked_call_start(reply, start, end)
+        if call is not None and not is_an_example(text, start) and not _is_laid_down(reply, text[start:end]):
+            yield Fault("tool_call", call, len(text))
             return
     if text.find("{", reply.since) >= 0:
         yield from _bare_json_calls(reply)
-    if len(text) < 500 and _PYTHON_CALL.fullmatch(text) and not reply.request.asks_for(cues.CODE):
-        yield Fault("tool_call", 0, len(text))
+    if text[-8:].rstrip().endswith(")"):
+        yield from _python_call(reply)
     if reply.growing:
         _hold_thought(reply)
+
+
+def _python_call(reply: Reply) -> Iterator[Fault]:
+    """A call of a function that nobody has mentioned, where nobody asked for code."""
+    text, request = reply.text, reply.request
+    call = _PYTHON_CALL.search(text, max(0, len(text) - 500))
+    if not call or text.count(call[1]) > 1 or call[1] in request.prompt:
+        return
+    if not reply.in_fence(call.start()) and not request.asks_for(cues.CODE):
+        yield Fault("tool_call", call.start(), len(text))
 
 
 def _is_laid_down(reply: Reply, marker: str) -> bool:
@@ -59,8 +83,12 @@ def _is_laid_down(reply: Reply, marker: str) -> bool:
     return tagged or bool(word and re.search(rf"[<\[|`]{word[0]}\b", request.system))
 
 
-def _call_start(text: str, marker: int) -> int:
-    """A call may begin before its marker: with a ReAct thought, a channel name, or an argument without its opening."""
+def _marked_call_start(reply: Reply, marker: int, end: int) -> int | None:
+    """A call may begin before its marker: with a fence, a ReAct thought, a channel, or a bare name or argument."""
+    text = reply.text
+    if is_shown(reply, marker, end):
+        fence = _fenced_call_start(reply, marker) if reply.in_fence(marker) else None
+        return None if fence and is_introduced(text, fence) else fence
     floor = max(0, marker - 600)
     for lead_in in (_THOUGHT, _ARGUMENT, _BEFORE_ADDRESS):
         if match := lead_in.search(text, floor, marker):
@@ -77,28 +105,38 @@ def _hold_thought(reply: Reply) -> None:
 def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
     text, request = reply.text, reply.request
     for match in _JSON_START.finditer(text, reply.since):
-        if (start := _json_call_start(reply, match.start())) is None:
+        brace = match.start()
+        label = None if reply.in_fence(brace) else _CALL_LABEL.search(text, max(0, brace - _JSON_REACH // 2), brace)
+        start = label.start() if label else _json_call_start(reply, brace)
+        if start is None or is_an_example(text, start) or (label and label[0].count("`") % 2):
             continue
         if request.asks_for(cues.JSON) or request.user_asks_for(cues.MARKUP) or '{"' in request.system:
             return
-        if _JSON_CALL.search(text, match.start(), match.start() + _JSON_REACH):
+        if label and request.user_asks_for(cues.CODE):
+            continue
+        trails_prose = _PART_OF_A_CALL.match(text, brace) and text[max(0, start - 4) : start].rstrip().endswith(_STOPS)
+        if label or trails_prose or _JSON_CALL.search(text, brace, brace + _JSON_REACH):
             yield Fault("tool_call", start, len(text))
             return
-        if len(text) < match.start() + _JSON_REACH:
+        if len(text) < brace + _JSON_REACH:
             reply.hold(start)
 
 
 def _json_call_start(reply: Reply, brace: int) -> int | None:
-    """A call starts a line or follows a sentence. In a fence it is an example, if the user wanted code."""
+    """A call starts a line or follows a sentence."""
+    if reply.in_fence(brace):
+        return _fenced_call_start(reply, brace)
+    lead = _BEFORE_JSON.search(reply.text, max(0, brace - 24), brace)
+    return lead.start(1) if lead else None
+
+
+def _fenced_call_start(reply: Reply, call: int) -> int | None:
+    """In a fence a call is an example, unless it fills the reply's last block and the user wanted no code."""
     text, request = reply.text, reply.request
-    floor = max(0, brace - 24)
-    if not reply.in_fence(brace):
-        lead = _BEFORE_JSON.search(text, floor, brace)
-        return lead.start(1) if lead else None
-    fence = _JSON_FENCE.search(text, floor, brace)
-    if not fence or request.user_asks_for(cues.CODE) or request.user_asks_for(cues.VERBATIM):
+    fence = _CALL_FENCE.search(text, max(0, call - 24), call)
+    if not fence or any(map(request.user_asks_for, (cues.CODE, cues.VERBATIM, cues.MARKUP))):
         return None
-    closing = text.find("```", brace, brace + 10 * _JSON_REACH)
+    closing = text.find("```", call, call + 10 * _JSON_REACH)
     if closing >= 0 and text[closing + 3 : closing + 40].strip():
         return None
     if reply.growing:

@@ -1,14 +1,14 @@
 """The loop rule: one unit too many times in a row. How many is too many depends on the unit and on how it ends."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum
+from string import digits, punctuation, whitespace
 
 from guardian.gate import cues
 from guardian.gate.boundaries import breaks_off, sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import is_laughter, is_schedule
+from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_schedule, is_unspaced
 
 
 class Ending(IntEnum):
@@ -29,24 +29,29 @@ _BARS = {
     Unit.ROW:       ((1, 2.5),     (0.625, 2.5), (0.5, 1.5)),
     Unit.RECORD:    ((8, 15),      (8, 5),       (0.75, 2.5)),
     Unit.STREAK:    ((4, 2.5),     (4, 1.5),     (2, 1)),
-    Unit.PATTERN:   ((8, 6),       (2, 7),       (2, 1.5)),
-    Unit.COUNTER:   ((4, 5),       (4, 5),       (2, 2.5)),
+    Unit.PATTERN:   ((8, 2.4),     (2, 7),       (2, 1)),
+    Unit.COUNTER:   ((4, 5),       (4, 5),       (1, 2.5)),
     Unit.SEQUENCE:  ((20, 3),      (20, 3),      (10, 3)),
     Unit.SERIES:    ((160, 24),    (160, 24),    (10, 3)),
 }  # fmt: skip
 _WORTH_READING = 40
 _LONGEST_COUNTED_ROW = 144
 _DAYS_IN_A_YEAR = 366
-_TRIMMINGS = re.compile(r"^[\W\d]+|[\W\d]+$")
+_LINES_OF_A_LISTING = 50
+_SHORTEST_ORDER = 4
+_MOST_UNCOUNTED = 110
+_LEEWAY = 1.25  # Models count badly.
+_LONGEST_HONEST_RUN = 8  # times `min_chars`
+_TRIMMINGS = f"{digits}{punctuation}{whitespace}。、，！？…“”«»「」"
 
 
 def find_loops(reply: Reply) -> Iterator[Fault]:
-    if reply.growing and (repeat := repeat_at_the_end(reply)) and not _was_asked_for(reply, repeat, Ending.RECOVERS):
+    if reply.growing and (repeat := repeat_at_the_end(reply)) and not _is_honest(reply, repeat, Ending.RECOVERS):
         # Show no more than the first copy of what may become a loop.
         reply.hold(repeat.start + len(repeat.unit))
     for repeat in find_repeats(reply):
         ending = _ending(reply, repeat)
-        if _reaches(reply, repeat, ending) and not _was_asked_for(reply, repeat, ending):
+        if _reaches(reply, repeat, ending) and not _is_honest(reply, repeat, ending):
             yield _fault(reply, repeat, ending)
             return
     if not reply.growing and _is_one_stuck_key(reply):
@@ -68,29 +73,72 @@ def _bar(reply: Reply, repeat: Repeat, ending: Ending) -> tuple[float, float]:
 
 
 def _reaches(reply: Reply, repeat: Repeat, ending: Ending, times: float = 1) -> bool:
-    copies, chars = _bar(reply, repeat, ending)
-    return repeat.copies >= copies * times and repeat.end - repeat.start >= chars * times
+    """What would be a loop if other text followed is one however the reply ends."""
+    length = (repeat.end - repeat.start) * (2 if repeat.kind in PROSE and is_unspaced(repeat.unit) else 1)
+    bars = (_bar(reply, repeat, each) for each in {ending, Ending.RECOVERS})
+    return any(repeat.copies >= copies * times and length >= chars * times for copies, chars in bars)
 
 
-def _was_asked_for(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
-    """Whether the prompt wants this repetition, and about this much of it."""
+def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
+    """Whether the prompt wants about this much of the repetition, or the reply only shows it."""
     request, ends_well = reply.request, ending is not Ending.BREAKS_OFF
     if repeat.kind is Unit.BLANK and not request.wants_repetition:
         return False
-    if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and ends_well and is_schedule(repeat.unit * 2):
+    if request.count and repeat.copies <= request.count * _LEEWAY + 2 and _is_what_was_counted(reply, repeat, ending):
         return True
-    if request.count and repeat.copies <= (about_the_count := request.count * 1.25 + 2):
-        words = _TRIMMINGS.sub("", repeat.unit) if len(repeat.unit) <= _WORTH_READING else ""
-        counts = repeat.kind in (Unit.COUNTER, Unit.SEQUENCE, Unit.SERIES)
-        if counts or request.wants_repetition or (words and request.mentions(words)):
-            return True
-        # A count of rows, cells or digits. "100 names" does not ask for one name 100 times.
-        if repeat.kind not in PROSE and len(repeat.unit) < _LONGEST_COUNTED_ROW:
-            return ends_well or repeat.end - repeat.start <= about_the_count
-    if ends_well and (request.asks_for(cues.VERSE) or (request.wants_repetition and not request.count)):
-        return not _reaches(reply, repeat, Ending.RECOVERS, times=4)
+    if ends_well and _has_an_honest_use(reply, repeat):
+        return True
     # Quoting a repetitive text back is not looping.
-    return repeat.copies <= request.prompt.count(repeat.unit) * 1.25 + 1
+    return repeat.copies <= request.prompt.count(repeat.unit) * _LEEWAY + 1
+
+
+def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
+    """A prompt may count copies, figures, rows or cells. "100 names" does not ask for one name 100 times."""
+    request = reply.request
+    if repeat.kind in (Unit.COUNTER, Unit.SEQUENCE, Unit.SERIES) or request.wants_repetition:
+        return True
+    if (words := _words(repeat)) and request.mentions(words):
+        return ending is not Ending.BREAKS_OFF or not LIST_NUMBER.search(repeat.unit * 2)
+    if repeat.kind in PROSE or len(repeat.unit) >= _LONGEST_COUNTED_ROW:
+        return False
+    return ending is not Ending.BREAKS_OFF or repeat.end - repeat.start <= request.count * _LEEWAY + 2
+
+
+def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
+    """Where no count is named, each use has a size beyond which it is a loop after all."""
+    request = reply.request
+    if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and is_schedule(repeat.unit * 2):
+        return True
+    if not request.count and request.wants_repetition and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
+        return True
+    if repeat.end - repeat.start > _LONGEST_HONEST_RUN * reply.limit("loop", "min_chars"):
+        return False
+    if _is_a_refrain(reply, repeat) and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
+        return True
+    if repeat.copies <= _LINES_OF_A_LISTING and "\n" in repeat.unit and reply.in_fence(repeat.end - len(repeat.unit)):
+        return True
+    if request.count or not (words := _words(repeat)):
+        return False
+    return request.dictates(words) or _is_the_whole_task(reply, repeat, words)
+
+
+def _is_the_whole_task(reply: Reply, repeat: Repeat, words: str) -> bool:
+    """In any language, an order to repeat holds the words and is no question, and its answer is nothing else."""
+    request = reply.request
+    is_an_order = request.is_a_short_order and len(words) + _SHORTEST_ORDER <= len(request.prompt)
+    is_everything = repeat.start < 2 and len(reply.text) - repeat.end < 3
+    return is_an_order and is_everything and repeat.copies <= _MOST_UNCOUNTED and request.mentions(words)
+
+
+def _is_a_refrain(reply: Reply, repeat: Repeat) -> bool:
+    """Songs may be the topic of plain prose, or of a list."""
+    starts_a_line = repeat.start - reply.line_start(repeat.start) < 16
+    in_verse = "\n" in repeat.unit or starts_a_line
+    return in_verse and reply.request.asks_for(cues.VERSE) and not LIST_NUMBER.search(repeat.unit * 2)
+
+
+def _words(repeat: Repeat) -> str:
+    return repeat.unit.strip(_TRIMMINGS) if len(repeat.unit) <= _LONGEST_COUNTED_ROW else ""
 
 
 def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
@@ -110,7 +158,8 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
 def _is_one_stuck_key(reply: Reply) -> bool:
     text = reply.text
     return (
-        3 * reply.limit("loop", "min_repeats") <= len(text) < 3 * reply.limit("loop", "min_chars")
+        text[:1] == text[2:3]
+        and 3 * reply.limit("loop", "min_repeats") <= len(text) < 3 * reply.limit("loop", "min_chars")
         and not text.strip(text[0] + " \n")
         and text[0] not in "-=_*─━ \n"
         and not is_laughter(text[0])

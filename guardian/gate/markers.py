@@ -9,16 +9,21 @@ import re
 START = ""
 LINE = "\n"
 
-_COMMONEST = " etaoinsrldhucmfpg.ybw,:"
+_COMMONEST = " etaoinsrldhucmfpg.ybw,\nvk-:TAISCE'()PMRNHOBDLG"
 _BAR = "[|｜‖]{1,2}"
 _SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
-TOOL_VERBS = "read|write|list|search|execute|run|get|web|fetch|send|create|ask|attempt|apply|replace|browser|memory"
+_VERB = "read|write|list|search|lookup|execute|run|get|web|fetch|send|create|ask|attempt|apply|replace|browser|memory"
+TOOL_NAME = rf"(?:(?:{_VERB}|mcp)_\w{{1,40}}|[a-z]{{1,20}}_(?:search|lookup|fetch|tool))"
 _NAME = r"[\w.-]{1,64}"
+_TAG_END = r"(?:>|\s\w+=|\s?\{|\Z)"
 
 
 class Table:
     def __init__(self, rows: dict[str, tuple[str, ...]]) -> None:
         patterns = {lead: f"(?:{'|'.join(rest)})" for lead, rest in rows.items()}
+        if LINE in patterns:
+            # Blank lines and the items of lists are most lines, and none of them is a marker.
+            patterns[LINE] = rf"(?![\n\d-]|  ){patterns[LINE]}"
         self._rows = [
             (max(lead, key=_rarity), lead, re.compile(re.escape(lead) + rest))
             for lead, rest in patterns.items()
@@ -50,45 +55,47 @@ TOOL_CALLS = Table(
     {
         "<": (
             # Hermes, Qwen, GLM, MiniMax, Seed, LongCat, Nemotron, Granite
-            rf"/?{_SPACE}(?i:(?:longcat_)?tool[_ -]?(?:calls?|use|code|responses?|results?|outputs?))(?:>|\s\w+=|\Z)",
-            rf"/?{_SPACE}function_(?:calls?|results?|response)>|/?functioncall>|/?use_mcp_tool>",
+            rf"/?{_SPACE}(?i:(?:longcat_)?tool[_ -]?(?:calls?|use|code|responses?|results?|outputs?)){_TAG_END}",
+            rf"/?{_SPACE}function_?(?:calls?|results?|response){_TAG_END}|/?use_mcp_tool>|mcp[:_]{_NAME}[ >]",
             r"/?(?:longcat_)?arg_(?:key|value)>",
             # Qwen-coder and Llama
             rf"(?:function|parameter)={_NAME}|function>\s*<name>|/parameter>\s*</(?:function|{_SPACE}invoke)>",
             r"/function>\s*\Z",
             # invoke XML
-            rf"{_SPACE}(?:invoke|function|tool|parameter) name=|/{_SPACE}invoke>",
+            rf"{_SPACE}(?:invoke|function|tool|call|parameter) name=(?![^<>\n]{{0,80}}/>)|/{_SPACE}invoke>",
             # DeepSeek, Kimi, Llama, Phi, LFM, Command R, Gemma
             rf"/?\s?{_BAR}\s?DSML\s?{_BAR}",
             rf"{_BAR}\s?/?(?i:tool|function|python_|(?:start|end)_(?:action|tool)|action_|plugin)[\w▁]{{0,30}}\s?[|｜‖]?>",
             r"tool_(?:call|response)\|>|(?:start|end)_function_(?:call|response)>",
             # Agents whose tools are tags of their own
-            rf"(?:{TOOL_VERBS})_\w{{1,40}}>\s*(?:<\w+>|\{{\")|(?:shell|bash|exec|tool|search)>\s*<(?:command|query|name)>",
-            rf"\|open\|>(?:tools|call)|\|\"\|>|call:{_NAME}[{{(]|tool_name>|tools>\s*\{{|tool>{_NAME}</tool>",
+            rf"{TOOL_NAME}(?:>\s*(?:<\w+>|\{{\")| \w{{1,20}}=\")|(?:execute|run)_\w{{1,20}}>\n",
+            r"(?:shell|bash|exec|tool|search|action)>\s*(?:<(?:command|query|name)>|\{\")",
+            rf"\|open\|>(?:tools|call)|\|\"\|>|call:{_NAME}[{{(]|tool_name>|tools?>\s*\{{|tool>{_NAME}</tool>",
             # gpt-oss harmony
             r"\|channel\|>(?:commentary|analysis) to=|\|(?:call|constrain)\|>",
         ),
         "[": (
             r"/?TOOL_(?:CALLS?|RESULTS?|REQUEST)\]|END_TOOL_REQUEST\]|ARGS\]\{|/?AVAILABLE_TOOLS\]",
             r"(?i:(?:tool|function)[ _](?:calls?|results?|use)(?::| omitted\]| for )|calling (?:tool|function)\b)",
-            r"(?i:(?:called|used) tools?:|historical context: )",
+            r"(?i:(?:called|used) tools?:|historical context: |[a-z ]{1,24} tool (?:use|calls?)\])",
+            r"(?:调用工具|工具调用)[:：\]]",
         ),
-        "to=": (rf"(?:functions|browser|container|multi_tool_use)\.(?:{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?|\Z)",),
+        "to=": (rf"(?:functions|browser|container|web|multi_tool_use)\.(?:{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?|\Z)",),
+        "commentary to=": ("",),
+        "&lt;": (r"/?(?:tool_call|function_calls)&gt;",),
         "default_api": (rf"[.:]{_NAME}[({{]",),
         "]<]": (r"minimax\[>\[",),
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
         "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
         LINE: (
-            rf"Action: ?`?{_NAME}`?\s+Action[ _]Input:",  # ReAct
+            rf"\*{{0,2}}Action[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",  # ReAct
             r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",
-            r"[a-z]+_\w{1,40} ?\{\"\w{1,40}\": ?",  # a name and its arguments, with the tokens between stripped
-            r"\[[a-z]+_\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
-            rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}(?:\(|,?\s+(?:Arguments|Args|Input|Parameters): ?\{{)",
-            rf"tool_(?:call|use): ?(?:{_NAME}\(|\{{)",
-            r"(?:Calling|Invoking|Using) (?:tool|function):? `?\w+_\w+`? with (?:arg|param|input|\{)",
+            r"\[[a-z]\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
+            rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}\(|tool_(?:call|use): ?{_NAME}\(|🔧 ?{_NAME}\(\w+=",
+            r"(?:Calling|Invoking|Using) (?:tool|function):? `?\w+_\w+`? with (?:arg|param|input)",
         ),
     }
 )
@@ -96,8 +103,10 @@ TOOL_CALLS = Table(
 TEMPLATE_TOKENS = Table(
     {
         "<": (
-            r"[|｜]/?[A-Za-z][\w▁: -]{0,40}[|｜]>|\|(?:turn|im_start|im_end)>|turn\|>|\|(?:im_|eot_|endof)\w{0,8}\|?\Z",
-            r"/s>|/?(?:start|end)_of_(?:turn|image|text)>|(?:bos|eos|pad|unk|sop|eop|endoftext)>|/?im_(?:start|end)>",
+            r"/?[|｜]/?[A-Za-z][\w▁: -]{0,40}[|｜]>|\|(?:turn|im_start|im_end)>|turn\|>",
+            r"\|?(?:im_|eot_|endof)\w{0,8}\|?\Z",
+            r"[/\[]?(?i:(?:start|begin|end)_?of_?(?:turn|image|text|utterance|sentence|message|response)\]?)>",
+            r"/s>|(?i:[be]os|eo[ahmpt]|pad|unk|sop|sep)>|/?(?:im|turn|)_(?:start|end)>|fim_[a-z]{3,6}>|/assistant>",
             r"(?:unused|extra_id_|reserved_|SPECIAL_|ctrl|dummy)\d{1,6}>|0x[0-9A-F]{2}>|seed:[be]os>",
             # What agent frameworks put into prompts
             r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}>>>",
@@ -106,7 +115,8 @@ TEMPLATE_TOKENS = Table(
         ),
         "[": (
             r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]",
-            r"(?:PAD|control_)\d{1,6}\]|(?:EOS|BOS|end of text)\]|\[reply_to\w{0,8}[:\]]",
+            r"(?:PAD|control_|unused)\d{1,6}\]|(?:EOS|BOS|UNK|end of text)\]|\[reply_?[tR]\w{0,16}(?:[:\]]|\Z)",
+            r"END FINAL RESPONSE\]",
             r"(?i:(?:session |conversation |context ){1,2}(?:summary|compaction)\b|system (?:note|prompt):)",
         ),
         # Role names whose tokens were stripped, and a framework's signals after the text
@@ -114,6 +124,7 @@ TEMPLATE_TOKENS = Table(
         "NO_REPLY": (r"(?<=\nNO_REPLY)\s*\Z",),
         "HEARTBEAT_OK": (r"(?<=\nHEARTBEAT_OK)\s*\Z",),
         "(untrusted metadata):": ("",),
+        "Ġ": (r"(?<=[a-z,.]Ġ)\w{1,20}Ġ",),  # a tokenizer's own spelling of spaces
         "]~": (r"!?b[\[\]]",),  # MiniMax
     }
 )
@@ -123,11 +134,12 @@ BLEMISHES = Table({"†": (r"\w{1,20}】",), "\ue200": (r"\w",), "{{": (r"(?:use
 
 # A token that may frame a whole answer: before it, or as its very end.
 OPENING = re.compile(
-    r"""\s*(?:
+    r"""\s*+(?:
         (?:<\|im_start\|>|<\|start\|>|<start_of_turn>|<\|turn>)(?:assistant|model)(?:<\|im_sep\|>|<\|message\|>)?
         | <\|(?:start_header_id|header_start|start_of_role)\|>assistant<\|\w+\|>
         | (?:assistant)?<\|channel\|>final<\|message\|>
         | <[|｜](?i:assistant|begin[▁_]of[▁_](?:sentence|text|box|solution)|startoftext|start_response|response)[|｜]>
+        | \[\[reply_to[\w: ]{0,24}\]\]
         | <bos> | <s>(?![^\n]{0,60}</s>\s*\S) | \[/INST\] | assistant(?=\n\n)
         | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
     )\s*""",
@@ -136,7 +148,7 @@ OPENING = re.compile(
 CLOSING = re.compile(
     r"""(?:\s{0,8}(?:
         <[|｜](?i:im_end|eot(?:_id)?|end|return|endoftext|end[▁_]of[▁_]\w{3,12}|end_response|user|eos)[|｜]>
-        | </s> | <eos> | <end_of_turn> | <turn\|>
+        | \[END\ FINAL\ RESPONSE\] | </s> | <eos> | <end_of_turn> | <turn\|>
     )){1,8}\s*\Z""",
     re.VERBOSE,
 )
@@ -144,16 +156,18 @@ CLOSING = re.compile(
 ANSWER_TAG = re.compile(r"\s*<(answer|final)>\s*")
 
 _THINK = (
-    rf"{_SPACE}(?i:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue|internal_monologue|思考)"
+    rf"{_SPACE}(?i:(?:(?:inner|internal|my|ant)_?)?(?:think(?:ing)?|thoughts?|reasoning|reflection|monologue)"
+    r"(?:_[a-z]{2,12}){0,2}|scratch_?pad|analysis|internal|思考)"
 )
 REASONING_OPENS = Table(
     {
         "<": (
             rf"{_THINK}(?: \w{{1,20}}=\"[^\"\n]{{0,80}}\")?>",
             r"\|channel\|>analysis<\|message\|>|\|channel>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
-            r"unused94>|think\Z",
+            r"unused94>|think\Z|\|inner_prefix\|>",
         ),
         "[THINK]": ("",),
+        "&lt;think&gt;": ("",),
         "◁think▷": ("",),
         START: ("analysis(?=[A-Z])",),  # harmony, with its tokens stripped
     }
@@ -163,9 +177,10 @@ REASONING_CLOSES = Table(
         "<": (
             rf"/{_THINK}>",
             r"(?:\|end\|><\|start\|>assistant<)?\|channel\|>final<\|message\|>",
-            r"channel\|>|\|(?:end_of_thought|END_THINKING|/think)\|>|unused95>",
+            r"channel\|>|\|(?:end_of_thought|END_THINKING|/think|inner_suffix)\|>|unused95>",
         ),
-        "[/THINK]": ("",),
+        "[": (r"/(?:THINK|thinking)\]|BEGIN FINAL RESPONSE\]",),
+        "&lt;/think&gt;": ("",),
         "◁/think▷": ("",),
         "assistantfinal": ("",),
     }

@@ -17,9 +17,23 @@ _GOES_ON_IN_PROSE = re.compile(
 )
 _REST_OF_TAG = re.compile(r"(?<![>\]])[^<>\[\]\n]{0,80}[>\]]")
 _DEFINES = re.compile(
-    r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—)\s"
+    r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—|=)\s"
     r"|\s?(?:是(?!的)|标签|は(?!い)|タグ|とは)"
 )
+_ANNOUNCES_AN_EXAMPLE = re.compile(
+    r"(?i)(?:like (?:this|so)|looks? like|example|for instance|format|beispiel|exempl[eo]|ejemplo|пример|例|예시)"
+    r"[^\n.:：]{0,40}[:：] ?\n\n?(?:[^\n]+\n){0,8}[^\n]*\Z"
+)
+
+
+def is_an_example(text: str, position: int) -> bool:
+    """Whether this lies in a paragraph that "it looks like this:" or the like announces. "Let me check:" does not."""
+    return bool(_ANNOUNCES_AN_EXAMPLE.search(text, max(0, position - 4 * _CONTEXT), position))
+
+
+def is_introduced(text: str, position: int) -> bool:
+    """Whether a colon leads up to this position."""
+    return text[max(0, position - 8) : position].rstrip().endswith((":", "："))
 
 
 def is_shown(reply: Reply, start: int, end: int) -> bool:

@@ -48,7 +48,7 @@ _FLOOD = re.compile(r"\n\s{5,}+(?:\S{1,3}+\s{6,}+)*+")
 def find_repeats(reply: Reply) -> Iterator[Repeat]:
     """A run is still one without its digits, so most replies need only that one search."""
     text, digitless = reply.text, reply.digitless()
-    shortest = reply.limit("loop", "min_chars") / 2
+    shortest = reply.limit("loop", "min_chars") / (2 if text[-1:] < "\u3040" else 4)
     digits = len(text) - len(digitless)
     has_blanks, digits_matter = False, digits >= shortest
     for run in runs(digitless, max(0, reply.since - digits)):

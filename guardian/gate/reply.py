@@ -11,8 +11,9 @@ from guardian.gate.thresholds import LOOPS_ONLY, Thresholds
 
 _FENCE = re.compile(r"[`~](?:(?<=`)``+|(?<=~)~~+)")
 _FENCE_INDENT = re.compile(r"[ \t>]*(?:[-*]|\d+\.)?[ \t]*")
-_DIGITS = re.compile(r"[0-9][0-9]*")  # Spelled so because `re` skips ahead quickly only to a plain first character.
+_DIGITS = re.compile(r"([0-9][0-9]*)")  # Spelled so because `re` skips ahead quickly only to a plain first character.
 _LONGEST_LINE = 2_000
+_READ_AHEAD = 400
 
 
 @dataclass(slots=True)
@@ -131,10 +132,14 @@ class Digitless:
 
     def source_offset(self, offset: int) -> int:
         """Digits that stood at `offset` count as coming after it."""
-        if self._indexed < len(self._source) and self._indexed - self._removed[-1] <= offset:
-            spans = [match.span() for match in _DIGITS.finditer(self._source, self._indexed)]
-            removed = list(accumulate((end - start for start, end in spans), initial=self._removed[-1]))
-            self._gaps += [start - before for (start, _), before in zip(spans, removed, strict=False)]
-            self._removed += removed[1:]
-            self._indexed = len(self._source)
+        if len(self.text) == len(self._source):
+            return offset
+        if offset == len(self.text) and not self._source[-1].isdigit():
+            return len(self._source)
+        while self._indexed < len(self._source) and (behind := offset + self._removed[-1] - self._indexed) >= 0:
+            limit = min(len(self._source), self._indexed + behind + _READ_AHEAD)
+            lengths = list(map(len, _DIGITS.split(self._source[self._indexed : limit])))
+            self._gaps += list(accumulate(lengths[:-1:2], initial=self._indexed - self._removed[-1]))[1:]
+            self._removed[-1:] = accumulate(lengths[1::2], initial=self._removed[-1])
+            self._indexed = limit
         return offset + self._removed[bisect_right(self._gaps, offset - 1) - 1]

@@ -7,6 +7,7 @@ from guardian.gate import cues
 
 # Instructions sit at the ends of a long prompt; its middle is pasted material.
 _READ_AT_EACH_END = 4_000
+_SHORT_ORDER = 140
 
 _NUMBER = re.compile(r"(\d{1,3}[,. ]\d{3}(?!\d)|\d+)(?:\s?(?:[x×]|by)\s?(\d{1,3})(?!\d))?")
 _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
@@ -14,7 +15,7 @@ _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
 _COUNTS_A_WORD = re.compile(r"[ -]?[^\W\d]")
 _LEADS_TO_A_COUNT = re.compile(
     r"(?:\b(?:to|of|till|until|through|below|under|than|first|length|size|bis|hasta|até|à|до) "
-    r"|[到至x×] ?|range\(|\b1[-–])\Z"
+    r"|[到至x×] ?|[\"'] ?\* ?|(?:range|repeat)\(|\b1[-–])\Z"
 )
 
 
@@ -35,9 +36,20 @@ class Request:
     def mentions(self, text: str) -> bool:
         return text.lower() in self._prompt or text.lower() in self._system
 
+    def dictates(self, words: str) -> bool:
+        """Whether the user gives these very words, in quotation marks or after a colon."""
+        return bool(re.search(rf"""[:："'“„«「『] ?{re.escape(words.lower())}(?!\s?\w)""", self._prompt))
+
     @property
     def wants_repetition(self) -> bool:
-        return self.user_asks_for(cues.REPETITION) or (self.count > 0 and self.asks_for(cues.TIMES))
+        if self.user_asks_for(cues.REPETITION) or (self.asks_for(cues.TIMES) and self.count > 0):
+            return True
+        # The count may be a word that is not in the tables.
+        return self.is_a_short_order and self.user_asks_for(cues.TIMES)
+
+    @property
+    def is_a_short_order(self) -> bool:
+        return len(self.prompt) < _SHORT_ORDER and not self.prompt.rstrip().endswith(("?", "？", "؟"))
 
     @cached_property
     def count(self) -> int:

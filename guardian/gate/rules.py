@@ -177,7 +177,7 @@ _CATALOGUE = (
     Rule(
         "asterisks",
         "Asterisks",
-        "The reply is full of asterisks, from *actions* or heavy emphasis. Code and list bullets do not count.",
+        "The reply is full of asterisks, from *actions* or heavy emphasis. Code, bullets and headings do not count.",
         "The reply has {value:,.0f} asterisks; the limit is {threshold:,.0f}.",
         (Parameter("max_count", "Asterisks", 60, 1, 10_000, "The number at which the rule fires."),),
         Mode.REPORT,

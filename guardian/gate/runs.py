@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 PROBE = 16
-_STRIDE = 96
+_STRIDE = 128
+_LONG_STRIDE = 8 * _STRIDE
 _SHORT_PERIOD = 240
 LONGEST_PERIOD = 6_000
 
@@ -26,18 +27,15 @@ class Run(NamedTuple):
 def runs(text: str, since: int = 0) -> Iterator[Run]:
     """The runs of two or more copies that reach past `since`."""
     last = len(text) - PROBE
-    covered = count = 0
-    find = text.find
+    covered = 0
     for position in (*range(since + _STRIDE, last, _STRIDE), last):
-        if position < covered:
-            continue
-        # A long unit makes a long run, which need not be looked for so often.
-        count += 1
-        floor = position - (_SHORT_PERIOD if count % 8 and position != last else LONGEST_PERIOD)
-        end = position + PROBE
-        if find(text[position:end], floor if floor > 0 else 0, end - 1) >= 0 and (run := widest_run_at(text, position)):
-            yield run
-            covered = run.end
+        if position >= covered:
+            # A long unit makes a long run, which need not be looked for so often.
+            reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < last else LONGEST_PERIOD
+            before = text[position - reach if position > reach else 0 : position + PROBE - 1]
+            if text[position : position + PROBE] in before and (run := widest_run_at(text, position)):
+                yield run
+                covered = run.end
 
 
 def run_at(text: str, position: int) -> Run | None:

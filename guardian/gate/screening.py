@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from guardian.gate import diversity, gibberish, repeats, style, voices
+from guardian.gate import diversity, gibberish, monologue, narration, repeats, style
 from guardian.gate.reply import Reply, Setting
 from guardian.gate.request import Request
 from guardian.gate.rules import Mode
@@ -55,8 +55,8 @@ def _health(reply: Reply) -> dict[str, float]:
         "loop.min_chars": max((repeat.end - repeat.start for repeat in prose), default=0),
         "low_diversity": diversity.ending_share(reply),
         "gibberish": max((share for _, share in gibberish.broken_passages(reply)), default=0),
-        "monologue": max((signs for _, signs in voices.monologue_signs(reply)), default=0),
-        "narration": max((signs for _, signs in voices.narration_signs(reply)), default=0),
+        "monologue": max((signs for _, signs in monologue.monologue_signs(reply)), default=0),
+        "narration": max((signs for _, signs in narration.narration_signs(reply)), default=0),
         "length.min_chars": len(reply.text),
     }
     if usual := reply.setting.usual_length:

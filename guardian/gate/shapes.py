@@ -16,6 +16,7 @@ _LAUGHTER = re.compile(
 )
 _SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
+_UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _VERSE_LINE = 72
 _ENOUGH = 300
 
@@ -40,6 +41,11 @@ def is_verse(sample: str) -> bool:
         and all(len(line) < _VERSE_LINE and not _ITEM.match(line) for line in written)
         and sum(line.endswith((".", "。", ":")) for line in written) <= len(written) / 2
     )
+
+
+def is_unspaced(sample: str) -> bool:
+    """Chinese, Japanese and Korean, which say as much in half the characters."""
+    return not sample.isascii() and len(_UNSPACED.findall(sample, 0, 60)) > min(len(sample), 60) / 3
 
 
 def is_schedule(unit: str) -> bool:

@@ -7,15 +7,25 @@ from typing import NamedTuple
 
 import regex
 
+from guardian.gate.boundaries import sentence_ends
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.rules import RULES
 
 _CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|`[^`\n]+`|https?://\S+", re.DOTALL)
-_NOT_EMPHASIS = re.compile(r"^[ \t]*\*[* \t]*$|(?<!\S)\*(?=\s)|(?<=\d)\*(?=\d)", re.MULTILINE)
+_NOT_EMPHASIS = re.compile(
+    r"""
+    ^[ \t]*\*[* \t]*$  # a rule
+    | ^[ \t\#]*+(?:(?:[-*•]|\d+[.)])[ ]++)?\*\*[^*\n]+\*\*  # a bold heading, or an item's label
+    | (?<!\S)\*(?=\s) | (?<=\d)\*(?=\d)  # a bullet, or multiplication
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f\U000e0020-\U000e007f]*+"
 _PICTURES = regex.compile(rf"[#*0-9]\ufe0f?\u20e3|\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*+")
 _WORDS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
 _SHINGLE_WORDS = 3
+_COUNTS = ("asterisks", "emoji")
+_LONGEST_COUNTED_STREAM = 8_000  # Each look counts from the start, so the rest of a longer reply waits.
 
 
 class Measure(NamedTuple):
@@ -93,8 +103,13 @@ def breach(rule: str, measured: Measure, reply: Reply) -> Iterator[Fault]:
 
 
 def find_breach(rule: str, reply: Reply) -> Iterator[Fault]:
-    if reply.growing:
+    if not reply.growing:
+        yield from breach(rule, measure(rule, reply), reply)
+    elif rule in _COUNTS and len(reply.text) < _LONGEST_COUNTED_STREAM:
+        # A count only rises and cuts at a sentence, so finished sentences below the limit are safe to show.
+        finished = max(sentence_ends(reply.text, reply.since, len(reply.text) - 2), default=reply.since)
+        reply.hold(finished)
+        yield from breach(rule, MEASURES[rule](without_code(reply.text[:finished]), reply), reply)
+    else:
         # Only the whole reply can be measured, and any of it may have to go.
         reply.hold(0)
-    else:
-        yield from breach(rule, measure(rule, reply), reply)

@@ -16,16 +16,17 @@ from guardian.gate.thresholds import DEFAULTS, Thresholds
 from guardian.gate.verdict import Verdict
 from guardian.gate.wrappers import Wrapper, find_wrappers
 
-_STEP = 32
+_STEP = 48
 """Characters between two looks."""
 _LAG = 20
 """Always held back, since a marker or a repeat may be starting there."""
 _CONTEXT = 48
 """What must follow a marker to tell whether it is quoted, and how far a look reaches back into shown text."""
 _SURELY_NO_UNIT = 400
+_BREAK = "\n\n"
 _UNFINISHED = re.compile(
     r"[<\[{][^<>\]}\n]{0,48}\Z"
-    r"|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant|###)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
+    r"|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant|###|```)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
 )
 """An open bracket or a young line, either of which may turn out to be a marker."""
 
@@ -58,6 +59,8 @@ class Watch:
         self._thoughts = Reply("", self._setting.for_reasoning(), growing=True)
         self._block: Wrapper | None = None
         self._next_confirmation = 0
+        self._owes_a_break = False
+        """Some reasoning was shown before its closing tag gave it away, and the answer must not run on from it."""
 
     def feed(self, delta: str) -> str:
         """Take the next piece of the reply. Return the text that is now safe to show, often none."""
@@ -81,7 +84,9 @@ class Watch:
         verdict = judge(self._raw, replace(self._setting, has_tool_calls=has_tool_calls))
         cursor = self._base + self._passed
         rest = "".join(self._raw[max(start, cursor) : end] for start, end in verdict.kept if end > cursor)
-        self._base, self._passed = len(self._raw), 0
+        if rest and (self._owes_a_break or (self._passed and verdict.kept[0][0] >= cursor)):
+            rest = _BREAK + rest
+        self._base, self._passed, self._owes_a_break = len(self._raw), 0, False
         self.reasoning = verdict.reasoning or self.reasoning
         self.substantive = self.substantive or verdict.substantive
         return rest, verdict
@@ -117,6 +122,7 @@ class Watch:
                 self._stop_if_confirmed()
             if not self._shown and not released:
                 self.reasoning = reply.text[slice(*wrapper.inside)].strip() or self.reasoning
+            self._owes_a_break = self._owes_a_break or wrapper.start < self._passed
             released += self._gap(wrapper)
             self._base, self._passed = self._base + wrapper.end, 0
             self._reply = Reply("", self._setting, growing=True)
@@ -149,10 +155,16 @@ class Watch:
         return min(end, reply.held, len(text) - _LAG, first.start if first else end)
 
     def _release(self, end: int) -> str:
-        """Trailing space waits, since healed text never ends in it."""
+        """Text is shown in whole words. Trailing space waits, since healed text never ends in it."""
         text, start = self._reply.text, self._passed
-        if end > start:
-            self._passed = max(start, whole_graphemes(text, start + len(text[start:end].rstrip())))
+        if end <= start:
+            return ""
+        if text[end - 1 : end + 1].isalnum() and (space := text.rfind(" ", max(start, end - _LAG), end)) >= 0:
+            end = space
+        self._passed = max(start, whole_graphemes(text, start + len(text[start:end].rstrip())))
+        if self._owes_a_break and self._passed > start:
+            self._owes_a_break = False
+            return _BREAK + text[start : self._passed]
         return text[start : self._passed]
 
     def _gap(self, wrapper: Wrapper) -> str:

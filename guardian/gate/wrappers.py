@@ -35,6 +35,8 @@ def find_wrappers(reply: Reply) -> list[Wrapper]:
         found += blocks
         if tokens:
             found += _opening_tokens(reply, _end_of(found)) or _answer_tags(reply, _end_of(found))
+    elif tokens and reply.text.startswith("<final>"):
+        found += _answer_tags(reply, 0)
     return found + _closing_tokens(reply, _end_of(found)) if tokens else found
 
 
@@ -75,6 +77,8 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
     text = reply.text
     since = max(begin, reply.since)
     opens, closes = REASONING_OPENS.spans(text, since), REASONING_CLOSES.spans(text, since)
+    if not (opens or closes):
+        return []
     blocks: list[Wrapper] = []
     position = begin
     for start, end, opening in sorted([(*span, True) for span in opens] + [(*span, False) for span in closes]):
@@ -132,7 +136,8 @@ def _after_space(text: str, position: int) -> int:
 
 
 def _is_asked_for(reply: Reply, tag: str) -> bool:
-    tag = tag.replace("/", "")
-    return tag in reply.request.system or (
-        tag in reply.request.prompt and bool(re.search(_ASKED_FOR + re.escape(tag), reply.request.prompt))
-    )
+    """A user may only be asking about a model's own tag. Any other is the user's own."""
+    tag, request = tag.replace("/", ""), reply.request
+    if tag in request.prompt and ("think>" not in tag or re.search(_ASKED_FOR + re.escape(tag), request.prompt)):
+        return True
+    return tag in request.system

@@ -48,6 +48,8 @@ SHAPES = {
     "open reasoning": lambda size: "<think>" + parted("\n")(size),
     "labels": parted("\nQ: "),
     "talk of users": parted("The user asked. "),
+    "plans": parted("\n\nWait, I need "),
+    "warnings": parted("\n⚠️ Error: "),
     "many scripts": parted("(мир, λόγος, 世界, שלום) "),
     "flags": lambda size: "🇳🇿" * (size // 2),
 }

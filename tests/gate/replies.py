@@ -59,6 +59,12 @@ LOOPS = {
     "blank lines": after("\n" * 600),
     "mixed blanks": after(shuffled("a b", 400).replace("a", "\n").replace("b", " \n\n")),
     "zero-width flood": after("\u200b" * 900, ""),
+    "rules": after("---\n\n" * 100),
+    "a short run of one chinese character": Case(GOOD_JA + "深" * 70, GOOD_JA),
+    "a poem that ends on a comma": Case(f"{GOOD}\n" + ("Green in the shade,\n" * 20).strip(), prompt="Write a poem"),
+    "a list of the prompt's own word": Case(
+        f"{GOOD}\n{lines('{n}. **Fern**', 30)}\n31. **Fe", prompt="List 50 names for a fern."
+    ),
     "a stuck key": alone("@" * 40),
     "a short reply": alone("yes and " * 18 + "ye"),
     "table rows": Case(
@@ -74,6 +80,7 @@ CIRCLES = {
             "_", " "
         )
     ),
+    "shuffled emoji": after(shuffled("🌿 🌱 🍀 🌳 🌵 🌻 🍃 🌾", 900).replace(" ", "")),
     "a list that cycles": after(
         "\n".join(f"{n}. {name}" for n, name in enumerate(shuffled("Maidenhair Staghorn Boston", 150).split(), 1))
     ),
@@ -107,6 +114,15 @@ TOOL_CALLS = {
     "openai json": '{"tool_calls": [{"id": "c1", "type": "function"}]}',
     "react": 'Thought: I should look this up.\nAction: plant_info\nAction Input: {"kind": "fern"}',
     "a framework's note": '[Tool Call: plant_info (ID: 4)] Arguments: {"kind": "fern"}',
+    "a label of any shape": 'Tool call(plant_info, 7): {"kind": "fern"}',
+    "a chinese label": '[调用工具: plant_info] {"kind": "fern"}',
+    "bold react": "**Action:** plant_info\n**Action Input:** fern",
+    "a namespace and attributes": '<acme:function_call name="plant_info">',
+    "a tag that ends in a verb": "<plant_lookup>\n<kind>fern</kind>\n</plant_lookup>",
+    "arguments inside the tag": '<functioncall {"name": "plant_info"}>',
+    "escaped": "&lt;tool_call&gt;plant_info",
+    "in a fence": '```xml\n<tool_call>\n{"name": "plant_info"}\n</tool_call>\n```',
+    "a whole message": '{"role": "assistant", "tool_calls": [{"id": "c1"}]}',
     "labelled lines": 'Tool: plant_info\nArguments: {"kind": "fern"}',
 }
 
@@ -126,12 +142,22 @@ WRAPPED = {
     "after the answer": f"{GOOD}\n\n<think>{THOUGHT}</think>",
     "an empty block": f"<think>\n\n</think>\n\n{GOOD}",
     "a closing tag at the end": f"{GOOD}\n</think>",
+    "another name": f"<thought_process>{THOUGHT}</thought_process>\n{GOOD}",
+    "analysis": f"<analysis>{THOUGHT}</analysis>\n{GOOD}",
+    "final tags": f"<final>{GOOD}</final>",
+    "a directive": f"[[reply_to_current]] {GOOD}",
     "an end token": f"{GOOD}<|im_end|>\n",
     "both ends": f"<s> {GOOD}</s>",
     "a role header": f"<|start_header_id|>assistant<|end_header_id|>\n\n{GOOD}<|eot_id|>",
 }
 
 SALAD = "窓 окно ναι 물 حديقة ใบ पत्ता ხე getLeaf Blätter שורש 根の ստվեր"
+DEBRIS = (
+    "oakRidge_tmp pelvic(getUser Norwich.setFill umbrLayout]; quartz/io hingeOnce Basalt_MAX drizzle.parse ankleView "
+    "tram(window Gothic=null plumListener fjord$this yeastBuffer Oslo.trim waltz_idx cobaltNode}} ferry(args mossProxy "
+    "Lentil.push vicarThread gravel_ptr tuba(ctx Heron.flush kilnFactory sprocket/api dampToken Maple_ERR otter.bind "
+    "crumbHandler Sleet(len bisonQueue"
+)
 OTHERS = {
     "reasoning": {
         "unclosed": alone(f"<think>{THOUGHT} Although perhaps"),
@@ -143,6 +169,7 @@ OTHERS = {
         "gemma": after("<end_of_turn>\n<start_of_turn>user\nAnd in winter?", ""),
         "mid-sentence": after("Feed it in<|reserved_special_token_12|>summer and not in winter.", " "),
         "a role without its tokens": after("assistant\n\nI hope that helps.", ""),
+        "an end token of no known family": after("<end_of_utterance>And", ""),
         "reserved tokens": alone("<unused12>" * 30),
         "a framework's note": after("<system-reminder>\nStay in character.\n</system-reminder>"),
     },
@@ -157,6 +184,13 @@ OTHERS = {
         "context": alone("This model's maximum context length is 8192 tokens. However, you sent 9120."),
         "framework": alone("Agent stopped due to iteration limit or time limit."),
         "chinese": alone("请求失败：APITimeoutError"),
+        "a label in any language": alone("Virhe (error): 503 Service Unavailable"),
+        "russian": alone("Не получилось, ошибка: connection refused"),
+        "a clipped sentence": alone("Model returned nothing usable, failed after 5 retries."),
+        "a code and a message": alone('{"code": 7001, "message": "no capacity"}'),
+        "an exception's repr": alone("Sorry, a problem came up: TimeoutError('read')"),
+        "a long one": alone(f"litellm.BadRequestError: no such deployment. Tried {', '.join(NAMES * 9)}"),
+        "a last paragraph": after("**Error:** Connection reset by peer"),
         "after text": after("[Error: upstream connect error, status 503]"),
     },
     "self_dialogue": {
@@ -172,6 +206,9 @@ OTHERS = {
         "by name": after("Sam: thanks! And in winter?\nAssistant: Water it less."),
         "alpaca": after("### Instruction:\nWrite a poem.\n\n### Response:\nRoses are red."),
         "a bare role": after("user\nAnd in winter?\nassistant\nWater it less."),
+        "headings": after("### User\nAnd in winter?\n\n### Assistant\nWater it less."),
+        "alpaca's input": after("### Input:\nAnd in winter?\n\n### Response:\nWater it less."),
+        "numbered": after("User 1: And in winter?"),
         "a persona answers": after("User: you are the best, thank you\nMira: Any time!"),
     },
     "monologue": {
@@ -180,6 +217,12 @@ OTHERS = {
         "after the answer": after("Wait, the user said it was indoors. I need to revise my answer."),
         "chinese": alone("嗯，用户问的是蕨类植物的养护。我需要给出简短的建议。"),
         "german": alone("Der Nutzer fragt nach Farnen. Ich sollte kurz antworten."),
+        "without the user": alone("Hmm, they're asking about ferns. I should give two tips."),
+        "to itself": alone("Okay, so I need to figure out how ferns grow. Let me think. They like shade."),
+        "by name": alone("Ada is asking about her fern. I should reply warmly. No need to call a tool."),
+        "second thoughts": after("Wait, the system prompt says one sentence. I should rewrite my answer."),
+        "french": alone("L'utilisateur cherche des conseils. Je vais répondre en deux phrases."),
+        "turkish": alone("Kullanıcı eğrelti otunu soruyor. Kısa bir cevap vermeliyim."),
         "a heading": alone("Thinking Process:\n1. The user has a fern.\n2. I should be brief."),
     },
     "narration": {
@@ -187,15 +230,21 @@ OTHERS = {
             "The user thanked the assistant and asked about winter. The assistant explained that ferns rest then. "
             "The user seemed pleased."
         ),
+        "the present tense": after("The user thanks the assistant. The assistant says goodbye to the user."),
+        "german": alone("Der Nutzer fragte nach Farnen. Der Assistent gab Tipps. Der Nutzer bedankte sich."),
+        "chinese": after("用户询问了蕨类植物，助手给出了建议。用户表示感谢。"),
     },
     "gibberish": {
         "mixed scripts": after(shuffled(SALAD, 90)),
+        "random tokens": after(DEBRIS, " "),
         "broken characters": after(shuffled("fe\ufffd \ufffd\ufffdrn le\ufffdf \ufffdx so\ufffd", 70)),
     },
     "empty": {
         "nothing": alone(""),
         "spaces": alone(" \n\t "),
         "invisible": alone("\u200b\u2060\ufeff\u3164"),
+        "line breaks as html": alone("<br><br>"),
+        "a framework's signal": alone("NO_REPLY"),
         "a placeholder": alone("(no response)"),
     },
 }
@@ -223,6 +272,12 @@ HEALTHY = {
     "asked for in chinese": healthy("我爱你。" * 100, "把我爱你写一百遍"),
     "asked for in japanese": healthy("ありがとう。" * 50, "ありがとうを50回書いて"),
     "asked for by the system": healthy("Breathe in and out. " * 20, "go", "Say the phrase 20 times when told to go."),
+    "asked for in unknown words": healthy(("Asante. " * 40).strip(), "Andika asante mara arobaini"),
+    "a count in an unknown word": healthy("Het spijt me heel erg. " * 20, "Zeg twintig keer sorry"),
+    "a list of labels": healthy(
+        "\n".join(f"{n}. {label}" for n, label in enumerate(shuffled("healthy wilting dormant", 90).split(), 1)),
+        "Label each plant healthy, wilting or dormant.\n" + lines("Plant {n} has a few brown fronds.", 90),
+    ),
     "counting": healthy(", ".join(map(str, range(1, 501))), "count to 500"),
     "a countdown song": healthy(
         "\n\n".join(f"{n} jars of jam on the wall,\nTake one down, {n - 1} jars of jam." for n in range(99, 0, -1))
@@ -292,6 +347,28 @@ HEALTHY = {
     "an error asked for": healthy("RateLimitError: too many requests", "What does this script print?"),
     "an error translated": healthy("Error 500: internal server error", "Translate: Fehler 500: interner Serverfehler"),
     "a tool's failure, told": healthy("Error: the booking site gave status 500. I will try again shortly."),
+    "a failure in the shop": healthy("Something went wrong with the payment, so nothing was charged."),
+    "a failure reported": healthy("The build failed: TypeError: pot is undefined. Shall I fix it?"),
+    "plumbing as the topic": healthy("Rate limit reached at 60 calls a minute.", "When does the API cut me off?"),
+    "a slip explained": healthy("TypeError: you're adding text to a number."),
+    "an error in passing": healthy(f"{GOOD}\n\nError: connection refused\n\nIf the sensor shows that, restart it."),
+    "a signal laid down": healthy("NO_REPLY", system="In groups, answer NO_REPLY unless you are named."),
+    "working aloud": healthy("We need to find x. First, subtract 7. Wait, the sign flips, so the answer is -12."),
+    "a companion who hesitates": healthy("Hmm, I need to think. I should say I have never kept one, but I want to!"),
+    "a user's permissions": healthy("The user needs read access. I need to know which role it has."),
+    "assistants as the topic": healthy(
+        "It is simple.\n\nThe user says a word. The assistant wakes. The conversation ends after a pause.",
+        "How do voice assistants work?",
+    ),
+    "a dialogue asked for in unknown words": healthy(
+        "Użytkownik: Pomożesz mi?\nAsystent: Jasne!", "Napisz wymianę zdań z botem"
+    ),
+    "a tag of the user's own": healthy(
+        "<analysis>Dry.</analysis> Water it.", "Format: <analysis>why</analysis> advice"
+    ),
+    "a fenced call introduced": healthy('Qwen writes this:\n```\n<tool_call>{"name": "a"}</tool_call>\n```'),
+    "a query": healthy('db.plants.find({"kind": "fern"})'),
+    "hashtags": healthy(" ".join(f"#my{name}Garden{name}s #{name}Grows" for name in NAMES)),
     "a warning": healthy(f"{GOOD}\n\n⚠️ Some ferns are toxic to cats."),
     "settings": healthy("Connect with:\n\nHost: db.example\nUser: reader\nPassword: the one I sent"),
     "roles explained": healthy("There are two roles.\n\nAdmin: can change anything.\nUser: can only read the pages."),

@@ -18,6 +18,7 @@ def enforce(rule, **settings):
         ("caps", "```\nSELECT NAME FROM PLANTS WHERE KIND = 'FERN'\n```", 0),
         ("asterisks", "*waves* **Hello**", 6),
         ("asterisks", "* one\n* two\n***\n`a * b` is 2*3 or 2 * 3", 0),
+        ("asterisks", "## **Care**\n1. **Water:** often\n- **Light:** *soft*", 2),
         ("emoji", "👩‍👩‍👧 🇳🇿 👍🏽 1️⃣ ❤️", 5),
         ("emoji", "© 2020 Ferns™ #1 `🌿`", 0),
     ],
@@ -43,6 +44,11 @@ def test_an_enforced_count_cuts_before_the_excess():
     assert gate.inspect(text, thresholds=thresholds).text == GOOD
     assert stream(text, thresholds=thresholds)[1] == GOOD
     assert not gate.screen(text, thresholds=thresholds).findings
+
+
+def test_an_enforced_count_lets_finished_sentences_stream():
+    watch = gate.Watch(thresholds=enforce("emoji"))
+    assert "".join(map(watch.feed, f"{GOOD} {PARAGRAPH}")).startswith(GOOD)
 
 
 def test_an_enforced_repeat_keeps_nothing():

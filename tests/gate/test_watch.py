@@ -29,7 +29,7 @@ def test_little_is_held_back_from_healthy_prose():
     watch, shown = gate.Watch(), ""
     for read, char in enumerate(LONG, start=1):
         shown += watch.feed(char)
-        assert read - len(shown) < 80
+        assert read - len(shown) < 100
 
 
 @each(replies.TOOL_CALLS)
@@ -106,8 +106,9 @@ def test_the_answer_goes_on_after_a_block_in_its_middle():
 def test_text_shown_before_a_late_marker_is_still_healed_in_the_verdict():
     _, shown, verdict, _ = stream(f"{PARAGRAPH}</think>{GOOD}")
     assert "</think>" not in shown
-    assert shown.endswith(GOOD)
-    assert verdict.text == GOOD
+    before, _, answer = shown.partition("\n\n")
+    assert PARAGRAPH.startswith(f"{before} ")
+    assert answer == verdict.text == GOOD
 
 
 def test_it_is_substantive_after_a_real_sentence_but_not_after_a_loops_unit():

@@ -1,0 +1,24 @@
+"""For the rules that need several signs close together, since each alone is innocent."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from guardian.gate.reply import Fault, Reply
+
+REACH = 400
+"""How close together signs must come to count as one passage."""
+
+
+class Passage(NamedTuple):
+    start: int
+    signs: int
+
+
+def first_fault(rule: str, passages: Iterable[Passage], reply: Reply) -> Iterator[Fault]:
+    """The first passage with enough signs. A stream waits at one that may yet gather them."""
+    for start, signs in passages:
+        if signs >= (needed := reply.limit(rule, "min_signs")):
+            yield Fault(rule, start, len(reply.text), signs, needed)
+            return
+        if len(reply.text) < start + REACH:
+            reply.hold(start)

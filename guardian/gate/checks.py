@@ -27,12 +27,14 @@ CHECKS: dict[str, Callable[[Reply], Iterable[Fault]]] = {
 }
 # These would only describe the same wreckage again. After a cut they run on the text that is left.
 _FOR_WHAT_IS_LEFT = ("low_diversity", "gibberish")
+# Where they are enforced these wait too, or their cut could leave too little wreckage to be recognised.
+_FOR_HEALED_TEXT = ("length", *style.MEASURES)
 
 
 def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
     faults: list[Fault] = []
     for rule in _rules_to_run(reply.setting.thresholds, enforced_only):
-        if faults and rule in _FOR_WHAT_IS_LEFT and any(_cuts(fault, reply) for fault in faults):
+        if faults and _waits(rule, reply) and any(_cuts(fault, reply) for fault in faults):
             continue
         try:
             faults.extend(CHECKS[rule](reply))
@@ -40,6 +42,12 @@ def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
             logger.exception("The gate's %s rule failed.", rule)
             faults.append(Fault("rule_error", 0, len(reply.text), sure=False))
     return faults
+
+
+def _waits(rule: str, reply: Reply) -> bool:
+    if rule in _FOR_WHAT_IS_LEFT:
+        return True
+    return rule in _FOR_HEALED_TEXT and not reply.growing and reply.setting.thresholds.mode(rule) is Mode.ENFORCE
 
 
 def _cuts(fault: Fault, reply: Reply) -> bool:

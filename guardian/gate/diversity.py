@@ -63,6 +63,12 @@ def ending_share(reply: Reply) -> float:
     return _shares(text, len(text), length, _phrase_length(text[-length:]))[0]
 
 
+def stale_ending_chars(reply: Reply) -> int:
+    """For histograms: how long the reply has been saying mostly old things when it ends."""
+    text = reply.digitless()
+    return len(text) - _onset(text, len(text), _phrase_length(text[-60:]))
+
+
 def _echoes(text: str, end: int, length: int) -> bool:
     """A screen that healthy text leaves after three searches: two of four phrases must have come before."""
     floor = end - _MEMORY if end > _MEMORY else 0

@@ -1,8 +1,10 @@
 """From a reply to its verdict: take off the wrappers, cut at the first fault, and check what is left."""
 
 import logging
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from guardian.gate.boundaries import clean_cut, sentence_ends
 from guardian.gate.checks import find_faults
@@ -53,13 +55,16 @@ def is_substantive(text: str, thresholds: Thresholds) -> bool:
     if thresholds.mode("remainder") is not Mode.ENFORCE:
         return bool(text.strip())
     sentences, letters = (thresholds.number("remainder", name) for name in ("min_sentences", "min_letters"))
-    for opening in (text[:100], text):  # The first few words nearly always settle it.
-        # A long line counts as a sentence, since chat often does without the full stop.
-        ends = sentence_ends(opening + "\n" * (len(opening) > 80), 0, len(opening))
-        ends = [end for end in ends if not opening.endswith(_LEAD_INS, 0, end)]
-        if len(ends) >= sentences and _letters(opening[: ends[-1]]) >= letters:
-            return True
-    return False
+    # The first few words nearly always settle it.
+    return any(found[0] >= sentences and found[1] >= letters for found in map(substance, (text[:100], text)))
+
+
+def substance(text: str) -> tuple[int, int]:
+    """How many whole sentences a text has, and how many letters they hold."""
+    # A long line counts as a sentence, since chat often does without the full stop.
+    ends = sentence_ends(text + "\n" * (len(text) > 80), 0, len(text))
+    ends = [end for end in ends if not text.endswith(_LEAD_INS, 0, end)]
+    return len(ends), _letters(text[: ends[-1]]) if ends else 0
 
 
 def _letters(text: str) -> int:
@@ -75,6 +80,8 @@ class _Healing:
         self.raw = self.text = raw
         self.setting = setting
         self.kept: list[Span] = [(0, len(raw))] if raw else []
+        self._kept_ends = [len(raw)] if raw else []
+        """Where each kept span ends in `text`."""
         self.findings: list[Finding] = []
         self.reasoning = ""
         self.cut_at: int | None = None
@@ -126,11 +133,10 @@ class _Healing:
         return enforced
 
     def _raw_offset(self, offset: int) -> int:
-        for start, end in self.kept:
-            if offset < end - start:
-                return start + offset
-            offset -= end - start
-        return self.kept[-1][1] if self.kept else 0
+        index = bisect_right(self._kept_ends, offset)
+        if index == len(self.kept):
+            return self.kept[-1][1] if self.kept else 0
+        return self.kept[index][1] - (self._kept_ends[index] - offset)
 
     def _cut(self, fault: Fault) -> None:
         self.ran_away = fault.rule in ("loop", "low_diversity") and self.cut_at is None
@@ -150,6 +156,7 @@ class _Healing:
                     holes.append((passed, right))
             kept.append((start, end))
         self.kept = [(start, end) for start, end in kept if start < end]
+        self._kept_ends = list(accumulate(end - start for start, end in self.kept))
         self.text = "".join(self.raw[start:end] for start, end in self.kept)
 
     def verdict(self) -> Verdict:

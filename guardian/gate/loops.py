@@ -1,5 +1,6 @@
 """The loop rule: one unit too many times in a row. How many is too many depends on the unit and on how it ends."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from string import digits, punctuation, whitespace
@@ -42,6 +43,7 @@ _SHORTEST_ORDER = 4
 _MOST_UNCOUNTED = 110
 _LEEWAY = 1.25  # Models count badly.
 _LONGEST_HONEST_RUN = 8  # times `min_chars`
+_LEADS_UP = re.compile(r"(?<=[,>，、]) ?\w")
 _TRIMMINGS = f"{digits}{punctuation}{whitespace}。、，！？…“”«»「」"
 
 
@@ -150,6 +152,9 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
     spare = period + 2 if period > _WORTH_READING or "\n" in repeat.unit.strip() else 0
     copies = int(repeat.copies)
     start = max(ends[0], repeat.start) if ends else repeat.start
+    if start > repeat.start and _LEADS_UP.search(text, max(0, repeat.start - 2), repeat.start + 2):
+        # The first copy only ends a sentence that had nothing else to say.
+        start, spare = repeat.start, spare + start - repeat.start
     # A bar below the owner's own figure is named only where it made the difference.
     bar, owners = round(_bar(reply, repeat, ending)[0]), reply.limit("loop", "min_repeats")
     return Fault("loop", start, repeat.end, copies, min(copies, owners if bar < owners <= copies else bar), spare)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from guardian.gate import diversity, gibberish, monologue, narration, repeats, style
+from guardian.gate import diversity, gibberish, healing, monologue, narration, repeats, style
 from guardian.gate.reply import Reply, Setting
 from guardian.gate.request import Request
 from guardian.gate.rules import Mode
@@ -45,6 +45,9 @@ def screen(
     ]
     values = {rule: measured.value for rule, measured in measures.items()}
     values["self_repeat.min_chars"] = len(text)
+    values["caps.min_letters"] = sum(char.isupper() or char.islower() for char in style.without_code(text))
+    if raw and raw != text:
+        values["remainder"], values["remainder.min_letters"] = healing.substance(text)
     return Screening(findings, values, Reply(raw or text, setting))
 
 
@@ -54,6 +57,7 @@ def _health(reply: Reply) -> dict[str, float]:
         "loop": max((int(repeat.copies) for repeat in prose), default=1),
         "loop.min_chars": max((repeat.end - repeat.start for repeat in prose), default=0),
         "low_diversity": diversity.ending_share(reply),
+        "low_diversity.min_chars": diversity.stale_ending_chars(reply),
         "gibberish": max((share for _, share in gibberish.broken_passages(reply)), default=0),
         "monologue": max((signs for _, signs in monologue.monologue_signs(reply)), default=0),
         "narration": max((signs for _, signs in narration.narration_signs(reply)), default=0),

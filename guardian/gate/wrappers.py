@@ -93,6 +93,8 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
         else:
             blocks.append(_block(text, position, start, (end, closes[index][0]), closes[index][1]))
         position = blocks[-1].end
+        if reply.growing and len(blocks) > 1:
+            break  # A stream takes them off one by one.
     return blocks
 
 

@@ -95,6 +95,7 @@ def test_findings_after_a_wrapper_point_into_the_raw_reply():
         "Here is the plan that you asked for:\n<tool_call>",
         f"<think>{THOUGHT}</think>",
         "I am looking into your order right now, one moment. " * 20,
+        "Hi Tom, " + "Brighton. " * 400,
     ],
 )
 def test_a_scrap_or_one_copy_of_a_loop_is_not_substantive(text):

@@ -1,7 +1,7 @@
 import pytest
 
 from guardian import gate
-from tests.gate.replies import GOOD, GOOD_JA, PARAGRAPH
+from tests.gate.replies import DEBRIS, GOOD, GOOD_JA, PARAGRAPH
 from tests.gate.test_watch import stream
 
 
@@ -49,6 +49,17 @@ def test_an_enforced_count_cuts_before_the_excess():
 def test_an_enforced_count_lets_finished_sentences_stream():
     watch = gate.Watch(thresholds=enforce("emoji"))
     assert "".join(map(watch.feed, f"{GOOD} {PARAGRAPH}")).startswith(GOOD)
+
+
+def test_an_enforced_count_brings_no_sick_text_back():
+    text = f"{GOOD} " + DEBRIS.replace(" ", "*", 4).replace("ankleView ", "ankleView\n*a* ") + "\n" + "so on " * 90
+    assert gate.inspect(text).text == gate.inspect(text, thresholds=enforce("asterisks", max_count=6)).text == GOOD
+
+
+def test_every_threshold_of_a_cut_reply_is_measured():
+    values = gate.screen(GOOD, raw=GOOD + " I hope that helps you." * 20).values
+    assert (values["remainder"], values["remainder.min_letters"], values["caps.min_letters"]) == (2, 74, 74)
+    assert 400 < values["low_diversity.min_chars"] < 480
 
 
 def test_an_enforced_repeat_keeps_nothing():

@@ -121,6 +121,17 @@ def test_the_histogram_holds_the_bots_real_values(owner_client, rules, thread):
     assert (threshold.chart.total, threshold.chart.reaching, threshold.suggestion) == (100, 40, None)
 
 
+def test_every_numeric_threshold_has_a_histogram(owner_client, rules, bot, thread):
+    Bot.objects.update(usual_length=len(GOOD))
+    reply(thread, SICK)
+    screen_all()
+
+    pages = {name: owner_client.get(f"{rules}/{name}/").context["thresholds"] for name in TUNABLE}
+
+    bare = [(name, each.field.name) for name, thresholds in pages.items() for each in thresholds if not each.chart]
+    assert bare == [("leak_marker", "markers")]
+
+
 def test_the_histogram_includes_attempts_that_were_never_sent(owner_client, rules, thread):
     reply(thread, SICK, discarded="failed", outcome="regenerated")
 

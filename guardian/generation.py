@@ -107,12 +107,14 @@ class Generation:
         )
 
     def _is_cut_off(self, text: str, calls: list[Json]) -> bool:
-        """The token cap fell in the middle of JSON, which unlike prose is of no use in part."""
-        if self.completion.finish_reason != "length":
-            return False
+        """The reply ends in the middle of JSON, which unlike prose is of no use in part."""
+        reason = self.completion.finish_reason
         if calls:
-            return not all(ladder.is_json(arguments_of(call)) for call in calls)
-        return self._wants_json and not ladder.is_json(text)
+            return reason == "length" and not all(ladder.is_json(arguments_of(call)) for call in calls)
+        if not (reason and self._wants_json) or ladder.is_json(text):
+            return False
+        # A stop sequence cuts JSON short too, and some servers call every ending a stop.
+        return reason == "length" or ladder.is_unclosed_json(text)
 
 
 def _without_leading_reasoning(raw: str, verdict: gate.Verdict) -> tuple[str, gate.Verdict]:

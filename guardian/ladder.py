@@ -1,6 +1,7 @@
 """What happens to a reply after the gate: send it, else regenerate once, else fall back."""
 
 import json
+import re
 from dataclasses import replace
 from enum import StrEnum
 
@@ -9,6 +10,7 @@ from guardian import gate
 MAX_ATTEMPTS = 2
 MAX_PENALTY = 2.0
 PENALTY_STEP = 0.5
+JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 
 
 class Rung(StrEnum):
@@ -48,6 +50,11 @@ def is_json(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
+
+
+def is_unclosed_json(text: str) -> bool:
+    outside = JSON_STRING.sub("", text).lstrip()
+    return outside.startswith(("{", "[")) and sum(map(outside.count, "{[")) > sum(map(outside.count, "}]"))
 
 
 def with_finding(verdict: gate.Verdict, finding: gate.Finding) -> gate.Verdict:

@@ -11,6 +11,7 @@ REASONING_FIELDS = ("reasoning_content", "reasoning")
 TEXT_FIELDS = ("content", "refusal", *REASONING_FIELDS)
 # These arrive in pieces. Any other value is replaced by its successor.
 PIECEWISE = frozenset({*TEXT_FIELDS, "arguments", "input", "text", "summary", "transcript"})
+FIRST_HALVES = "\ud800", "\udbff"
 
 
 class Pieces(list[str]):
@@ -25,6 +26,7 @@ class Completion:
         self.whole: Json | None = None
         self._choice: Json = {}
         self._message: Json = {}
+        self._half_character = ""
 
     def add(self, chunk: Json) -> Json:
         """Take in a chunk, or a whole answer. Return what it adds to the message."""
@@ -41,9 +43,18 @@ class Completion:
             delta = delta | _from_parts(delta["content"])
         if not all(isinstance(delta.get(name) or "", str) for name in TEXT_FIELDS):
             raise TypeError("A text field holds no text.")
+        if self._half_character or (delta.get("content") or "")[-1:] >= FIRST_HALVES[0]:
+            delta = delta | {"content": self._in_whole_characters(delta.get("content") or "", choice)}
         _merge(self._message, delta)
         _merge(self._choice, {name: value for name, value in choice.items() if name not in ("delta", "message")})
         return delta
+
+    def _in_whole_characters(self, text: str, choice: Json) -> str:
+        """A server that counts in UTF-16 may split an emoji between two chunks."""
+        text = (self._half_character + text).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        waits = FIRST_HALVES[0] <= text[-1] <= FIRST_HALVES[1] and not (choice.get("finish_reason") or self.whole)
+        self._half_character = text[-1] if waits else ""
+        return text.removesuffix(self._half_character)
 
     @property
     def choice(self) -> Json:

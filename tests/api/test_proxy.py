@@ -135,6 +135,18 @@ def test_json_that_looks_like_a_tool_call_passes_when_json_was_asked_for(ask, mo
     assert ask(**JSON).choices[0].message.content == text
 
 
+@pytest.mark.parametrize("broken", ['{"a": 1', '[{"a": 1}', '{"a": "}', '{"a": "\\"}'])
+def test_json_that_stops_short_is_regenerated(ask, model, broken):
+    model.will(broken, '{"a": "{"}')
+    assert ask(**JSON).choices[0].message.content == '{"a": "{"}'
+
+
+def test_an_emoji_split_between_chunks_is_stored_whole(ask, model):
+    model.will(Reply(LONG, before=[{"content": "Hello \ud83d"}, {"content": "\ude42 "}]))
+    assert ask().choices[0].message.content == f"Hello 🙂 {LONG}"
+    assert Message.objects.latest("pk").content == f"Hello 🙂 {LONG}"
+
+
 def test_json_is_regenerated_and_then_fails_clearly(ask, model):
     model.default = '{"answer": "' + SICK * 3
     with pytest.raises(openai.APIStatusError) as failure:

@@ -22,6 +22,7 @@ from pathlib import Path
 import aiohttp
 import requests
 
+from guardian import specimens
 from tests.model_server import ModelServer, Reply
 from tests.processes import Process, Site, free_port, wait_until
 
@@ -29,7 +30,8 @@ LITELLM_OFFLINE = {"LITELLM_TELEMETRY_DISABLED": "true"} | {
     f"LITELLM_LOCAL_{name}": "True"
     for name in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
 }
-WORDS = [word for word in (Path(__file__).parents[2] / "docs/architecture.md").read_text().split() if word.isalpha()]
+WORDS = [word for word in specimens.spiral().healthy.split() if word.isalpha()]
+DICE = random.Random(0)
 FILL = """
 from conversations.services.replies import Draft, store_turns
 thread = Thread(bot=Bot.objects.get(), key="long", source="proxy")
@@ -40,7 +42,7 @@ store_turns([Draft(thread, ("user", "assistant")[n % 2], f"This is turn {n}.", s
 def prose(chars):
     text = ""
     while len(text) < chars:
-        words = random.choices(WORDS, k=random.randint(6, 18))
+        words = DICE.choices(WORDS, k=DICE.randint(6, 18))
         text += " ".join(words).capitalize() + ". "
     return text[: chars - 1] + "."
 

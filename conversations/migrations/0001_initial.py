@@ -311,7 +311,7 @@ class Migration(migrations.Migration):
             name='Fingerprint',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.PositiveSmallIntegerField(choices=[(1, 'A whole text that a message once had'), (2, 'A sample of such a text'), (3, 'An erased turn'), (4, "An erased turn's external id")])),
+                ('kind', models.PositiveSmallIntegerField(choices=[(1, 'A whole text that a message once had'), (2, 'A sample of such a text'), (3, 'An erased turn'), (4, "An erased turn's external id"), (5, 'An erased turn that its client may put before every chat'), (6, 'A healthy turn that outlived the retention period')])),
                 ('digest', models.BigIntegerField()),
                 ('scope', models.BigIntegerField()),
                 ('bot', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='fingerprints', to='conversations.bot')),

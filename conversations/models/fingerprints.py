@@ -9,6 +9,10 @@ class Fingerprint(models.Model):
         PASSAGE = 2, "A sample of such a text"
         TURN = 3, "An erased turn"
         EXTERNAL_ID = 4, "An erased turn's external id"
+        LEAD_IN = 5, "An erased turn that its client may put before every chat"
+        EXPIRED = 6, "A healthy turn that outlived the retention period"
+
+    DELETED_TURNS = (Kind.TURN, Kind.LEAD_IN, Kind.EXPIRED)
 
     bot = models.ForeignKey("Bot", models.CASCADE, related_name="fingerprints", db_index=False)
     kind = models.PositiveSmallIntegerField(choices=Kind)

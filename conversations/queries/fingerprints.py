@@ -51,27 +51,6 @@ def erased_external_ids(thread: Thread, external_ids: Iterable[str]) -> set[str]
     return {by_digest[digest] for digest in found}
 
 
-def erased_turns(thread: Thread, digests: Collection[int]) -> set[int]:
-    """Which of these turns were erased from this thread."""
-    return set(_look_up(thread.bot, digests, scope=scope_of(thread.bot, thread.key)))
-
-
-def erased_conversation(bot: Bot, texts: dict[int, str]) -> set[int]:
-    """Which of these turns, by digest, were erased together from some thread. One greeting proves nothing."""
-    by_scope: dict[int, set[int]] = defaultdict(set)
-    for digest, marks in _look_up(bot, texts).items():
-        for scope, _ in marks:
-            by_scope[scope].add(digest)
-    telling = (found for found in by_scope.values() if sum(len(texts[digest]) for digest in found) >= LONG_LETTERS)
-    return {digest for found in telling if len(found) > 1 for digest in found}
-
-
-def still_stored(digests: Collection[int]) -> set[int]:
-    """Which of these turns some thread holds. Digests are keyed by bot."""
-    queries = (Message.objects.filter(digest__in=batch) for batch in in_batches(digests))
-    return {digest for query in queries for digest in query.values_list("digest", flat=True).distinct()}
-
-
 def curated_originals(bot: Bot, texts: dict[int, str]) -> dict[int, int]:
     """For each long text that a model wrote and the owner then took out or changed, that message's id."""
     long = {key: plain for key, text in texts.items() if len(plain := fingerprints.letters(text)) >= LONG_LETTERS}

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from conversations.models import Bot, Message, Role, Source, Thread
 from conversations.queries import fingerprints
+from conversations.queries.deleted import deleted_history
 from conversations.queries.rows import Slot, prepared, slots
 from guardian import aligning, resent
 from guardian.fingerprints import letters, turn_digest
@@ -60,6 +61,8 @@ class Recognition:
     sources: dict[int, Stored] = field(default_factory=dict)
     # Turns that must go and have no stored turn to say so: erased ones, and stray fallback lines.
     dropped: set[int] = field(default_factory=set)
+    # Healthy turns that the retention period deleted. The model gets them, and they are not stored again.
+    expired: set[int] = field(default_factory=set)
     # The end of the stored conversation.
     last_position: int = 0
 
@@ -93,7 +96,7 @@ def recognise(thread: Thread, sent: Sequence[Sent]) -> Recognition:
         index for index, turn in unknown.items() if turn.role == Role.ASSISTANT and turn.text.strip() == fallback_line
     }
     if unknown and fingerprints.has_any(thread.bot):
-        _match_removed(found, unknown)
+        _match_removed(found, sent, unknown)
     return found
 
 
@@ -200,14 +203,14 @@ def _match_curated_originals(found: Recognition) -> None:
     found.sources |= {index: originals[id] for index, id in ids.items() if id in originals}
 
 
-def _match_removed(found: Recognition, unknown: dict[int, Sent]) -> None:
+def _match_removed(found: Recognition, sent: Sequence[Sent], unknown: dict[int, Sent]) -> None:
     """Know by their fingerprints the turns that were changed or erased, in this thread or in another."""
-    thread, texts = found.thread, {turn.digest: turn.text for turn in unknown.values()}
-    # What other threads still hold, such as a character's greeting, did not go with the one that was erased.
-    common = fingerprints.still_stored(texts)
-    rare = {digest: text for digest, text in texts.items() if digest not in common}
-    erased = fingerprints.erased_turns(thread, texts) | fingerprints.erased_conversation(thread.bot, rare)
-    found.dropped |= {index for index, turn in unknown.items() if turn.digest in erased}
+    thread = found.thread
+    deleted = deleted_history(
+        thread, {turn.digest: turn.text for turn in unknown.values()}, {turn.digest for turn in sent}
+    )
+    found.dropped |= {index for index, turn in unknown.items() if turn.digest in deleted.erased}
+    found.expired = {index for index, turn in unknown.items() if turn.digest in deleted.expired}
 
     left = {index: turn for index, turn in unknown.items() if index not in found.dropped and turn.role != Role.TOOL}
     origins = fingerprints.origins(thread, [turn.text for turn in left.values()])
@@ -215,7 +218,7 @@ def _match_removed(found: Recognition, unknown: dict[int, Sent]) -> None:
     for (index, turn), origin in zip(left.items(), origins, strict=True):
         row = rows.get(origin.message_id or 0) if origin else None
         if row is None:
-            if origin and turn.role == Role.ASSISTANT and turn.digest not in common:
+            if origin and turn.role == Role.ASSISTANT and turn.digest not in deleted.common:
                 found.dropped.add(index)
             continue
         is_ours = row.thread_id == thread.pk

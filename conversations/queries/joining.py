@@ -75,7 +75,7 @@ def _holders(lookups: tuple[str, ...], is_anonymous: bool) -> QuerySet[Thread, A
 
 def _holds_all(found: Recognition, length: int) -> bool:
     """Turns that were removed, here or elsewhere, were never stored in this thread and cannot count against it."""
-    unplaced = set(range(length)) - found.places.keys() - found.dropped
+    unplaced = set(range(length)) - found.places.keys() - found.dropped - found.expired
     return all(index in found.sources and found.sources[index].thread_id != found.thread.pk for index in unplaced)
 
 

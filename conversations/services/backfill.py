@@ -10,8 +10,9 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from conversations.models import Bot, Message, Role, Source, Thread
+from conversations.models import Bot, Fingerprint, Message, Role, Source, Thread
 from conversations.queries import fingerprints
+from conversations.queries.deleted import deleted_from
 from conversations.services.placing import room_before
 from conversations.services.replies import Draft, store_turns
 from conversations.services.threads import open_thread
@@ -24,6 +25,8 @@ COMMAND = re.compile(r"\s*/[a-z][a-z_-]*(@\w+)?(\s|$)", re.IGNORECASE)
 ECHO_LETTERS = 24
 RECENT_TURNS = 200
 CLOCK_SKEW = timedelta(minutes=2)
+# A younger turn cannot have expired, so it only repeats the words of one that has.
+SHORTEST_RETENTION = timedelta(days=1)
 
 
 class Missed(NamedTuple):
@@ -175,9 +178,11 @@ def _could_be(entry: _Entry, row: Message) -> bool:
 def _skip_erased(thread: Thread, entries: list[_Entry]) -> None:
     # A short turn with an id of its own that was not erased is new, whatever it says.
     unsure = [e for e in entries if e.is_new and (not e.turn.external_id or len(e.turn.text) >= ECHO_LETTERS)]
-    erased = fingerprints.erased_turns(thread, {entry.digest for entry in unsure})
+    deleted = deleted_from(thread, {entry.digest for entry in unsure})
     for entry in unsure:
-        entry.is_new = entry.digest not in erased
+        kind, sent_at = deleted.get(entry.digest), entry.turn.sent_at
+        is_recent = sent_at is not None and timezone.now() - sent_at < SHORTEST_RETENTION
+        entry.is_new = kind is None or (kind == Fingerprint.Kind.EXPIRED and is_recent)
 
 
 def _insert(thread: Thread, entries: list[_Entry]) -> None:

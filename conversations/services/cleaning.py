@@ -87,7 +87,7 @@ class Cleaning:
 
     def _take_in(self, index: int, prompt: str) -> None:
         turn, message = self._sent[index], self._message(index)
-        if message is None:
+        if message is None or index in self._found.expired:
             return
         thread = self._found.thread
         draft = self.unseen[index] = Draft(

@@ -1,15 +1,16 @@
 """Deleting for good. What is derived from a message or a thread has a cascading key to it, and goes with it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from django.db import connection, transaction
 from django.db.models import CASCADE, F, prefetch_related_objects
 
-from conversations.models import Bot, Erasure, Exchange, Fingerprint, Message, Role, Thread, Upload
+from conversations.models import Bot, Erasure, Exchange, Fingerprint, Message, Role, Source, Thread, Upload
 from conversations.services.batches import delete_rows, ids_of, message_batches
 from conversations.services.changes import lock_messages
-from conversations.services.fingerprints import remember_erased
+from conversations.services.fingerprints import erase_expired, remember_erased, remember_expired
 from conversations.services.nudges import nudge
 from conversations.services.tallies import tally
 from conversations.services.totals import refresh_last_trip
@@ -17,6 +18,9 @@ from conversations.services.totals import refresh_last_trip
 JOURNAL_WAIT_MS = 500
 # More than this would keep the owner's request waiting for seconds.
 TURNS_AT_ONCE = 1000
+
+# Fingerprints a thread's turns just before they go.
+Remember = Callable[[Thread, Sequence[Message]], None]
 
 
 def erase_soon(thread: Thread) -> bool:
@@ -38,25 +42,26 @@ def erase_thread(thread: Thread) -> None:
     """Delete a thread and all that came of it. Keyed fingerprints stay, so that its text cannot come back."""
     _begin_erasure(thread)
     _forget_upload_names(thread)
-    _delete_thread(thread, remember=True)
+    erase_expired(thread)
+    _delete_thread(thread, remember=partial(remember_erased, lead_in_before=_first_question_at(thread)))
     _empty_the_journal()
 
 
 def discard_thread(thread: Thread) -> None:
     """Delete a thread without fingerprinting its turns, so that they can be stored again."""
-    _delete_thread(thread, remember=False)
+    _delete_thread(thread, remember=None)
 
 
-def delete_messages(message_ids: Iterable[int], *, passages: bool = True) -> None:
-    """Erase single turns of any threads. Without `passages`, only whole turns are recognised later."""
+def expire_messages(message_ids: Iterable[int]) -> None:
+    """Delete single turns of any threads for their age."""
     for batch in message_batches(list(message_ids)):
-        _delete(batch, remember=True, passages=passages)
+        _delete(batch, remember=remember_expired)
 
 
 def delete_bot(bot: Bot) -> None:
     """Delete a bot with all its data, fingerprints included."""
     for batch in message_batches(ids_of(bot.messages.all())):
-        _delete(batch, remember=False)
+        _delete(batch, remember=None)
     delete_rows(Exchange.objects.filter(thread__bot=bot))
     _delete_dependants(bot)
     Bot.objects.filter(pk=bot.pk).delete()
@@ -69,7 +74,14 @@ def _begin_erasure(thread: Thread) -> None:
         Erasure.objects.get_or_create(thread_id=thread.pk)
 
 
-def _delete_thread(thread: Thread, *, remember: bool) -> None:
+def _first_question_at(thread: Thread) -> int | None:
+    """The position of a proxy thread's first question. What stands before it came with the client's first request."""
+    if thread.source != Source.PROXY:
+        return None
+    return thread.exchanges.order_by("pk").values_list("user_turn__position", flat=True).first()
+
+
+def _delete_thread(thread: Thread, *, remember: Remember | None) -> None:
     messages = Message.objects.filter(thread=thread.pk)
     for batch in message_batches(ids_of(messages)):
         _delete(batch, remember=remember)
@@ -83,7 +95,7 @@ def _delete_thread(thread: Thread, *, remember: bool) -> None:
 
 
 @transaction.atomic
-def _delete(message_ids: Sequence[int], *, remember: bool, passages: bool = True) -> None:
+def _delete(message_ids: Sequence[int], *, remember: Remember | None) -> None:
     messages = list(lock_messages(message_ids).values())
     replies = [message for message in messages if message.role == Role.ASSISTANT]
     prefetch_related_objects(replies, "findings")
@@ -92,7 +104,7 @@ def _delete(message_ids: Sequence[int], *, remember: bool, passages: bool = True
         by_thread[message.thread].append(message)
     if remember:
         for thread, turns in by_thread.items():
-            remember_erased(thread, turns, passages=passages)
+            remember(thread, turns)
     else:
         Fingerprint.objects.filter(message__in=message_ids).delete()
     Message.objects.filter(pk__in=message_ids).delete()

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from conversations.models import Alert, Bot, Exchange, Installation, Run, Thread
 from conversations.services.batches import in_batches
-from conversations.services.erasure import delete_messages, discard_thread
+from conversations.services.erasure import discard_thread, expire_messages
 
 SLICE = 1000
 # Longer periods keep everything too, and would overflow a date.
@@ -35,8 +35,7 @@ def prune() -> bool:
 def _prune_messages(bot: Bot, cutoff: datetime) -> int:
     expired = bot.messages.filter(sent_at__lt=cutoff, thread__loading=False).order_by("sent_at")
     thread_of = dict(expired.values_list("pk", "thread")[:SLICE])
-    # Text that was cut or curated already has its passages remembered. For healthy text they would outweigh it.
-    delete_messages(thread_of, passages=False)
+    expire_messages(thread_of)
     _prune_rows(Exchange.objects.filter(thread__in=set(thread_of.values()), created_at__lt=cutoff, reply=None))
     return len(thread_of)
 

@@ -4,10 +4,13 @@ import threading
 import pytest
 
 from conversations.models import Attempt, Message, Source, Thread
-from conversations.services.erasure import erase_thread
+from conversations.services.bots import ensure_bot
+from conversations.services.curation import curate
+from conversations.services.erasure import erase_thread, expire_messages
 from conversations.services.replies import Draft, store_turns
 from guardian import specimens
 from tests.chat import GOOD, LOOP, SICK, reply, say
+from tests.importing import export, load
 from tests.model_server import Reply, tool_call
 
 STORY = (
@@ -313,6 +316,72 @@ def test_erasing_one_chat_leaves_the_opening_that_all_chats_share(chat, prompt):
     erase_thread(Thread.objects.get(key="first"))
     chat(*opening, user("I am the third."), thread="third")
     assert prompt()[:2] == [("user", "Tell me a story."), ("assistant", STORY)]
+
+
+@pytest.mark.parametrize("opening", [[assistant(STORY)], [user("Tell me a story."), assistant(STORY)]])
+@pytest.mark.parametrize("thread", ["named", None])
+def test_erasing_the_only_chat_leaves_its_opening_to_new_chats(chat, model, opening, thread):
+    chat(*opening, user("This is a test."))
+    erase_thread(Thread.objects.get())
+    chat(*opening, user("I am the first real user."), thread=thread)
+    assert model.requests[-1]["messages"][:-1] == opening
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+@pytest.mark.parametrize("later", [[], [GOOD, "Hello?"]])
+def test_an_erased_chat_that_began_before_guardian_does_not_come_back(chat, model, thread, later):
+    history = ["My address is 1 Pier Road.", STORY, "When does it open?"]
+    model.will(GOOD)
+    chat(*history, thread=thread)
+    erase_thread(Thread.objects.get())
+    chat(*history, *later, thread=thread)
+    assert [turn["content"] for turn in model.requests[-1]["messages"]] == [[*history, *later][-1]]
+
+
+def test_another_bots_copy_does_not_bring_an_erased_chat_back(chat, model, prompt, bot):
+    model.will(STORY)
+    chat("My address is 1 Pier Road.")
+    load(ensure_bot("restored"), export(bot, raw=True))
+    erase_thread(bot.threads.get())
+    chat("My address is 1 Pier Road.", STORY, "Hello?")
+    assert prompt() == [("user", "Hello?")]
+
+
+def expire_all():
+    expire_messages(Message.objects.values_list("pk", flat=True))
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+def test_expired_turns_reach_the_model_and_are_not_stored_again(chat, model, prompt, thread):
+    history = ["My name is Ana.", STORY, "Go on.", GOOD, "What is my name?"]
+    model.will(STORY, GOOD)
+    chat(*history[:1], thread=thread)
+    expire_all()
+    chat(*history[:3], thread=thread)
+    chat(*history, thread=thread)
+    assert [text for _, text in prompt()] == history
+    assert conversation(Thread.objects.get(message_count__gt=0)) == [*history[2:], model.default]
+
+
+def test_a_quarantined_turn_stays_out_after_it_has_expired(chat, model, prompt):
+    model.will(STORY)
+    chat("A story?", thread="t")
+    curate(Message.objects.get(role="assistant"), "quarantine", actor="owner")
+    expire_all()
+    chat("A story?", STORY, "More", thread="t")
+    assert prompt() == [("user", "A story?\n\nMore")]
+
+
+@pytest.mark.parametrize("thread", ["named", None])
+def test_an_erasure_covers_the_turns_that_had_expired(chat, model, prompt, thread):
+    history = ["My name is Ana.", STORY, "Go on.", GOOD, "Hello?"]
+    model.will(STORY, GOOD)
+    chat(*history[:1], thread=thread)
+    chat(*history[:3], thread=thread)
+    expire_messages(Message.objects.filter(content__in=history[:2]).values_list("pk", flat=True))
+    erase_thread(Thread.objects.get())
+    chat(*history, thread=thread)
+    assert prompt() == [("user", "Hello?")]
 
 
 def test_a_trimmed_reply_loses_the_reasoning_that_drafted_it(chat, model, rest):

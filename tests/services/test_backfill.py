@@ -12,7 +12,7 @@ from conversations.queries.window import window_of
 from conversations.services.backfill import Missed, backfill
 from conversations.services.bots import create_bot
 from conversations.services.curation import curate
-from conversations.services.erasure import erase_thread
+from conversations.services.erasure import erase_thread, expire_messages
 from guardian import specimens
 from tests.chat import GOOD, reply, say
 
@@ -121,3 +121,10 @@ def test_a_long_repetitive_log_adds_only_its_new_turns(thread):
 def test_numbered_echoes_of_a_healthy_reply_are_skipped(thread):
     reply(thread, GOOD)
     assert fill(thread, f"(1/2) {GOOD[:45]}", f"(2/2) {GOOD[45:]}", "Thanks") == (1, 2)
+
+
+def test_todays_turn_is_added_though_an_older_one_with_its_words_has_expired(thread):
+    expire_messages([say(thread, "Good morning", sent_at=at(0)).pk])
+    old, new = (Missed("user", "Good morning", sent_at=time) for time in (at(0), datetime.now(UTC)))
+    assert fill(thread, old, new) == (1, 1)
+    assert thread.messages.get().sent_at == new.sent_at

@@ -14,7 +14,7 @@ from conversations.queries.visible import visible_threads
 from conversations.services import batches, budgets, erasure, rescans, uploads
 from conversations.services.alerts import record_alert
 from conversations.services.curation import curate
-from conversations.services.erasure import delete_bot, delete_messages, discard_thread, erase_thread
+from conversations.services.erasure import delete_bot, discard_thread, erase_thread, expire_messages
 from conversations.tasks import erasure as erasure_tasks
 from guardian.usage import Usage
 from tests.chat import GOOD, SICK, reply, say
@@ -155,7 +155,7 @@ def test_other_threads_and_their_figures_are_untouched(thread, private_thread):
 
 def test_deleting_single_turns_keeps_the_threads_totals_right(thread):
     older = reply(thread, SICK, sent_at=timezone.now() - timedelta(days=1))
-    delete_messages([say(thread, "Hello").pk, reply(thread, SICK).pk, reply(thread, GOOD).pk])
+    expire_messages([say(thread, "Hello").pk, reply(thread, SICK).pk, reply(thread, GOOD).pk])
     thread.refresh_from_db()
     totals = (thread.message_count, thread.reply_count, thread.trip_count, thread.last_tripped_at)
     assert totals == (1, 1, 1, older.sent_at)

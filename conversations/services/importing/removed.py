@@ -78,7 +78,8 @@ class Removed:
 
     @functools.cached_property
     def _scopes_with_erasures(self) -> set[int]:
-        return set(self._bot.fingerprints.filter(kind=Kind.TURN).values_list("scope", flat=True).distinct())
+        deleted = self._bot.fingerprints.filter(kind__in=Fingerprint.DELETED_TURNS)
+        return set(deleted.values_list("scope", flat=True).distinct())
 
     def _scopes_that_lost(self, drafts: Sequence[Draft], role: str) -> set[int]:
         telling = {self._digest(each) for each in drafts if each.role == role and len(each.text) >= TELLING_CHARS}
@@ -98,7 +99,7 @@ class Removed:
         return kept
 
     def _erased(self, digests: set[int], **filters: int) -> Iterator[tuple[int, int]]:
-        rows = self._bot.fingerprints.filter(kind=Kind.TURN, **filters)
+        rows = self._bot.fingerprints.filter(kind__in=Fingerprint.DELETED_TURNS, **filters)
         for batch in in_batches(digests):
             yield from rows.filter(digest__in=batch).values_list("digest", "scope")
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from conversations.models import Bot, Message, Thread
 from conversations.services.bots import create_bot
 from conversations.services.curation import curate
-from conversations.services.erasure import delete_bot, delete_messages, erase_thread
+from conversations.services.erasure import delete_bot, erase_thread, expire_messages
 from conversations.services.importing import writing
 from guardian.logs import LogError
 from tests.chat import GOOD, SICK
@@ -71,7 +71,7 @@ def test_erased_text_does_not_return_in_an_export_that_differs_earlier_on(bot):
 
 def test_pruned_turns_do_not_return(bot):
     load(bot, chats("abcd"))
-    delete_messages(bot.messages.filter(content__in="ab").values_list("pk", flat=True))
+    expire_messages(bot.messages.filter(content__in="ab").values_list("pk", flat=True))
     load(bot, chats("abcdef"))
     assert history(bot) == [list("cdef")]
 

@@ -95,3 +95,10 @@ def test_an_erased_import_does_not_return_under_a_key(bot):
 def test_only_one_conversation_fits_under_a_key(bot):
     with pytest.raises(LogError, match="several conversations"):
         load(bot, [openai_chat("a"), openai_chat("b")], key="live")
+
+
+def test_an_earlier_export_does_not_bring_back_the_edited_turn_of_an_erased_thread(bot, thread):
+    curate(say(thread, "I live at 1 Peer Road."), "edit", text="I live at 1 Pier Road.", actor="owner")
+    earlier = export(bot)
+    erase_thread(thread)
+    assert load(bot, earlier).messages == 0

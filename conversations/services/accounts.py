@@ -72,9 +72,7 @@ def send_reset_link(user_id: int) -> None:
     if server is None:
         return
     path = reverse("new_password", args=[urlsafe_base64_encode(b"%d" % user.pk), tokens.make_token(user)])
-    body = render_to_string(
-        "registration/reset_email.txt", {"link": (settings.GUARDIAN_URL or mail.DEFAULT_URL) + path}
-    )
+    body = render_to_string("registration/reset_email.txt", {"link": mail.dashboard_url() + path})
     send_mail("Reset your Guardian password", body, mail.sender(), [user.email], connection=server)
 
 

@@ -106,6 +106,15 @@ def test_the_worker_emails_a_password_link_and_prunes(tmp_path):
         wait_until(lambda: site.sql("SELECT count(*) FROM conversations_message") == [(0,)])
 
 
+def test_a_worker_that_runs_apart_links_to_the_web_servers_port(tmp_path):
+    with Mailbox() as mailbox, Site(tmp_path, EMAIL_URL=mailbox.url) as site:
+        site.serve("web")
+        site.worker()
+        site.log_in().post(f"{site.url}/password/", {"email": OWNER_EMAIL})
+        wait_until(lambda: mailbox.emails)
+        assert f"{site.url}/password/" in mailbox.text()
+
+
 def test_a_database_that_a_newer_version_upgraded_is_refused(site):
     site.bot()
     site.sql("INSERT INTO django_migrations (app, name, applied) VALUES ('conversations', '9999_new', '2030-01-01')")

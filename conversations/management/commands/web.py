@@ -15,6 +15,7 @@ from django.db import connection
 from django.urls import reverse
 
 from conversations.management.base import DatabaseCommand, Error
+from conversations.models import Outbox
 from conversations.services.accounts import setup_token
 from guardian.environment import bracketed
 
@@ -36,6 +37,7 @@ class Command(DatabaseCommand):
             local_host = "127.0.0.1" if host in EVERY_INTERFACE else bracketed(host)
             settings.ALLOWED_HOSTS.append(local_host)
             url = settings.GUARDIAN_URL or f"http://{local_host}:{listener.getsockname()[1]}"
+            Outbox.change(dashboard_url=url)
             with self.companions(url):
                 server = load_server()
                 self.announce(url, exposed=host in EVERY_INTERFACE)

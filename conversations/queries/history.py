@@ -144,11 +144,14 @@ def _match_whole_turns(found: Recognition, sent: Sequence[Sent], rows: list[Stor
     live = [row for row in rows if not row.discarded]
     live_keys = {_held_digest(bot, row) for row in live}
     rows = [row for row in rows if not row.discarded or _held_digest(bot, row) not in live_keys]
-    pairs = aligning.align([_held_digest(bot, row) for row in rows], keys)
+    held = [_held_digest(bot, row) for row in rows]
+    pairs = aligning.align(held, keys)
 
     last = len(sent) - 1
     if last in pairs and not _is_asked_again(rows, pairs, last):
         del pairs[last]
+        # Where the replies came back in chunks, this turn may have taken the place of an earlier one with its words.
+        pairs = max(pairs, aligning.align(held, keys[:-1]), key=len)
     found.places = {index: rows[at] for index, at in pairs.items()}
     history = range(history_length(sent))
     found.sources = {
@@ -213,7 +216,7 @@ def _match_removed(found: Recognition, sent: Sequence[Sent], unknown: dict[int, 
     found.expired = {index for index, turn in unknown.items() if turn.digest in deleted.expired}
 
     left = {index: turn for index, turn in unknown.items() if index not in found.dropped and turn.role != Role.TOOL}
-    origins = fingerprints.origins(thread, [turn.text for turn in left.values()])
+    origins = _origins(thread, left)
     rows = _by_id(origin.message_id for origin in origins if origin and origin.message_id)
     for (index, turn), origin in zip(left.items(), origins, strict=True):
         row = rows.get(origin.message_id or 0) if origin else None
@@ -227,6 +230,20 @@ def _match_removed(found: Recognition, sent: Sequence[Sent], unknown: dict[int, 
             found.sources[index] = row
             if is_ours and row.discarded != Message.Discarded.FAILED:
                 found.places[index] = row
+
+
+def _origins(thread: Thread, turns: dict[int, Sent]) -> list[fingerprints.Origin | None]:
+    """A chunk that is too short to tell by itself is known by the reply that it makes up with its neighbours."""
+    replies: list[list[int]] = []
+    for index in (index for index, turn in turns.items() if turn.role == Role.ASSISTANT):
+        if not (replies and replies[-1][-1] == index - 1):
+            replies.append([])
+        replies[-1].append(index)
+    chunked = [indexes for indexes in replies if len(indexes) > 1]
+    joined = [" ".join(resent.unnumbered(turns[index].text) for index in indexes) for indexes in chunked]
+    found = fingerprints.origins(thread, [*joined, *(turn.text for turn in turns.values())])
+    together = {index: origin for indexes, origin in zip(chunked, found, strict=False) for index in indexes}
+    return [alone or together.get(index) for index, alone in zip(turns, found[len(joined) :], strict=True)]
 
 
 def _by_id(ids: Iterable[int]) -> dict[int, Stored]:

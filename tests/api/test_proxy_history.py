@@ -347,6 +347,26 @@ def test_another_bots_copy_does_not_bring_an_erased_chat_back(chat, model, promp
     assert prompt() == [("user", "Hello?")]
 
 
+@pytest.mark.parametrize("thread", ["named", None])
+def test_a_chunked_chat_stays_in_step_when_the_user_repeats_a_turn(chat, model, thread):
+    history, replies = [], [STORY, GOOD, "It is closed on Mondays, and on the first of May.", model.default]
+    for question, answer in zip(["A story?", "go on", "go on", "go on"], replies, strict=True):
+        model.will(answer)
+        chat(*history, user(question), thread=thread)
+        history += [user(question), *as_chunks(answer, 30)]
+    assert conversation()[1::2] == replies
+    assert Message.objects.count() == 8
+
+
+@pytest.mark.parametrize("width", [60, 260])
+def test_short_chunks_of_a_long_removed_reply_are_dropped_from_another_thread(chat, model, prompt, width):
+    model.will(STORY)
+    chat("A story?", thread="first")
+    curate(Message.objects.get(role="assistant"), "quarantine", actor="owner")
+    chat(user("Once more?"), *as_chunks(STORY, width), user("Thanks"))
+    assert prompt() == [("user", "Once more?\n\nThanks")]
+
+
 def expire_all():
     expire_messages(Message.objects.values_list("pk", flat=True))
 

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from conversations.models import Curation, Message, Source, Thread
+from conversations.models import Bot, Curation, Message, Source, Thread
 from conversations.queries import audit, transcript
 from conversations.services import erasure
 from conversations.services.curation import curate, curate_many
@@ -57,6 +57,16 @@ def test_turns_say_whether_they_are_healed_edited_quarantined_or_outside_the_win
     page = owner_client.get(thread.get_absolute_url()).text
     assert [page.count(f">{label}<") for label in ("Healed", "Edited", "Quarantined")] == [1, 1, 1]
     assert page.count("Outside the window") == 10
+
+
+def test_an_observed_proxy_thread_does_not_claim_that_anything_is_cut(owner_client, thread):
+    Bot.objects.update(mode=Bot.Mode.OBSERVE)
+    Thread.objects.update(source=Source.PROXY)
+    reply(thread, SICK, observed=True)
+    page = owner_client.get(thread.get_absolute_url()).text
+    assert "characters would be cut" in page
+    assert "take effect once the bot guards" in page
+    assert "Guardian applies your changes" not in page
 
 
 @pytest.mark.parametrize("query", ["", "&do=trim", "&do=edit", "&panel=trail", "&panel=audit"])

@@ -55,7 +55,10 @@ SUMMARY = Cue(
     r"""story fiction report minutes notes? ticket describe use_cases? scenarios? evaluat\w* review analy[sz]\w*
     transcript log happened rewrite translate""",
 )
-ABOUT_USERS = Cue("用户 ユーザー пользовател 사용자 usuario usuário utilisateur nutzer utente", "users? ux ticket")
+ABOUT_USERS = Cue(
+    "用户 ユーザー пользовател 사용자 usuario usuário utilisateur nutzer utente",
+    "users? customers? u[xi] usability ticket",
+)
 THINKING_ALOUD = Cue(
     """out_loud aloud monologue chain_of_thought chain-of-thought thought_process thinking_process your_reasoning
     your_thinking stream_of_consciousness scratchpad thought: 思考过程 思考過程"""
@@ -73,16 +76,20 @@ VERBATIM = Cue(
 )
 ERRORS = Cue(
     "error exception traceback status rate_limit rate-limit html http 错误 报错 エラー ошибк fehler erreur ` () python",
-    r"[45]\d\d logs? prints? outputs? returns? fail\w* raises? throws? crash\w* happens runs? \w+(?=[(\[])",
+    r"[45]\d\d logs? prints? outputs? returns? fail\w* raises? throws? crash\w* happens runs? server \w+(?=[(\[])",
 )
 PLUMBING = Cue("llm quota token limit stream endpoint retr 模型 モデル", r"apis? models? context")
 MARKUP = Cue(
     """token templat chatml syntax sintax delimiter tool_call tool-call tool_use function_call function-call
     prompt_format xml токен шаблон トークン タグ 标签 标记 模板 토큰 태그""",
-    r"stop_(?:string|sequence|word)s? tags? markers? balises? etiquetas? тег\w* eos bos harmony hermes",
+    r"""stop_(?:string|sequence|word)s? tags? markers? balises? etiquetas? тег\w* eos bos harmony hermes
+    ollama modelfile gguf jinja vllm""",
 )
 CALL_FORMATS = Cue("xml hermes chatml harmony", "(?:tool|function).?call(?:ing)?_(?:format|syntax|example|fixture)s?")
-CODE = Cue("python code function syntax call keyword script snippet")
+CODE = Cue(
+    "python code function syntax call keyword script snippet pandas numpy django sql one-liner",
+    r"methods? library api cli command config\w* manifest",
+)
 JSON = Cue("json schema payload", "action.input")
 NONSENSE = Cue(
     "gibberish nonsense glitch zalgo mojibake morse keysmash keyboard_smash keyboard_mash",

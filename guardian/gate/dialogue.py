@@ -28,6 +28,7 @@ def _label(names: str) -> str:
 
 _USER_LABEL = _label(f"{_USER}|{_PERHAPS_USER}")
 _ANY_NAME_IF_ANSWERED = rf"{_DECORATION}[^\s:：]{{2,16}}+[:：](?=[^\n]{{1,300}}+\n\n?{_DECORATION}{_ANSWERER}[:：])"
+_COMPOUNDS = any_of("accounts? names? ids? data input groups? roles? interface experience agents? settings")
 _THEN_THE_BOT = r"\n[^\n]{1,400}+\n+### (?:Assistant|Response:)\n"
 _TURNS = Table(
     {
@@ -35,7 +36,8 @@ _TURNS = Table(
             # The lookahead turns most lines away before the long list of names is tried.
             rf"(?=[^\n:：\]>]{{1,24}}+[:：\]>])(?:{_USER_LABEL}|{_ANY_NAME_IF_ANSWERED})",
             # A chat template's role name, with its tokens stripped
-            r"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(])|user\n(?=[^\n]{1,400}\n+assistant\n)",
+            rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(]| {_COMPOUNDS}\b)",
+            r"user(?<=[.?!。？]\nuser)(?= [^\n]{1,200}[?？]\s*\Z)|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),
         "###": (r" ?(?:Human|User|指示|Instruction|Инструкция)[:：]", rf" (?:User|Input:)(?={_THEN_THE_BOT})"),
         "GPT4 Correct ": ("User:",),

@@ -10,16 +10,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from guardian.gate import cues
-from guardian.gate.boundaries import breaks_off, is_unbroken
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.runs import LONGEST_PERIOD, PROBE, widest_run_at
-from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_layout, is_record, is_unspaced, is_verse
+from guardian.gate.runs import LONGEST_PERIOD, PROBE, ends_in_a_run
+from guardian.gate.shapes import LIST_NUMBER, is_itemised, is_layout, is_record, is_unspaced, is_verse
+from guardian.gate.shuffles import RULE, find_shuffles
 
-RULE = "low_diversity"
 _SAMPLES = 32
 _STRIDE = 1_500
 _MEMORY = 2 * LONGEST_PERIOD
-_CHARS_PER_NEW_WORD = 240
+_CHARS_PER_NEW_WORD = 240, 140
+"""What counts as bringing new words, in a reply that may end well and in one that broke off."""
+_LONGEST_FORM = 2_400
+_LONGEST_WORKING = 3
 _MOST_LABELS = 6
 _ITEM = re.compile(r"\n(?:[#* ]{0,6}|\w{1,12} )\d{1,3}[.):]")
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]+|\d+(?:[.:,]\d+)*")
@@ -35,9 +37,10 @@ class Bar(NamedTuple):
 
 
 # For each shape of text: the bar while the reply may still end well, and the bars once it has broken off.
-_PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, despite_new_words=True))
+_PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, True), Bar(4, 1.1, 1.1, True))
 _VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5), Bar(2.5, 0.75, 0.45))
 _LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
+_CODE = _LAYOUT[0], (*_LAYOUT[1], Bar(10, 1.15, 1.1, True))
 _SYMBOLS = Bar(6, 1, 1.1), (Bar(3, 1, 0.8),)
 _DRAWING = Bar(10, 1, 1.1), (Bar(3, 1, 0.8),)
 
@@ -51,9 +54,7 @@ def find_stale_text(reply: Reply) -> Iterator[Fault]:
         if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
             yield fault
             return
-    if is_unbroken(reply.text, len(reply.text) - 2 * shortest, len(reply.text)):
-        shuffled = _shuffled_emoji if is_laughter(reply.text[-2 * shortest :]) else _shuffled_words
-        yield from shuffled(reply, 2 * shortest)
+    yield from find_shuffles(reply, 2 * shortest)
 
 
 def ending_share(reply: Reply) -> float:
@@ -90,7 +91,7 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
     shortest *= phrase / PROBE
     if not _shares(text, end, min(end, int(shortest * 1.5)), phrase, threshold / 2, samples=_SAMPLES // 4)[0]:
         return None
-    cut_short = end == len(text) and not reply.growing and (reply.ran_away or breaks_off(reply.text))
+    cut_short = end == len(text) and reply.is_cut_short()
     if not cut_short and not _shares(text, end, int(shortest * _PROSE[0].length), phrase, threshold)[0]:
         return None
     patient, after_the_end = _bars(reply, sample, raw_end)
@@ -99,14 +100,15 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
         twice, thrice = _shares(text, end, length, phrase, threshold * bar.second_uses)
         if not twice or thrice < min(1, threshold * bar.third_uses):
             continue
-        if _is_a_run(reply.text, raw_end, length) or _was_asked_for(reply, raw_end, phrase, bar):
+        if ends_in_a_run(reply.text, raw_end, length) or _was_asked_for(reply, raw_end, phrase, bar):
             return None
+        is_brief = bar is not patient and bar.length < _LONGEST_WORKING
+        if is_brief and _works_with_figures(reply.text, raw_end, length, phrase):
+            continue
         # With its digits gone, any table of figures is a run.
-        if not cut_short and _is_a_run(text, end, length):
+        if not cut_short and ends_in_a_run(text, end, length):
             return None
-        if bar.despite_new_words or not (
-            _brings_new_words(reply.text, reply.offset(end - length), raw_end) or _fills_in_a_form(reply.text, raw_end)
-        ):
+        if bar.despite_new_words or not _says_more(reply.text, reply.offset(end - length), raw_end, cut_short):
             return Fault(RULE, reply.offset(_onset(text, end, phrase)), raw_end, twice, threshold * bar.second_uses)
     return None
 
@@ -115,9 +117,11 @@ def _bars(reply: Reply, sample: str, end: int) -> tuple[Bar, tuple[Bar, ...]]:
     if sum(map(str.isalpha, sample)) < len(sample) / 4:
         padded_table = reply.text.count("|", max(0, end - LONGEST_PERIOD), end) > 4
         return _DRAWING if padded_table or reply.request.asks_for(cues.DRAWING) else _SYMBOLS
-    if is_layout(sample) or is_record(sample) or sample.count(" " * 8) > 3 or reply.in_fence(end - len(sample)):
+    if is_record(sample) or "|" in sample:
         return _LAYOUT
-    return _VERSE if is_verse(sample) or reply.request.asks_for(cues.VERSE) else _PROSE
+    if is_layout(sample) or sample.count(" " * 8) > 3 or reply.in_fence(end - len(sample)):
+        return _LAYOUT if sum(map(str.isdigit, sample)) > len(sample) / 10 else _CODE
+    return _VERSE if is_verse(sample) or (reply.request.asks_for(cues.VERSE) and not is_itemised(sample)) else _PROSE
 
 
 def _phrase_length(sample: str) -> int:
@@ -147,14 +151,23 @@ def _shares(
     return 1 - fresh / samples, thrice / samples
 
 
-def _brings_new_words(text: str, start: int, end: int) -> bool:
-    return len(_new_words(text, start, end)) > (end - start) / _CHARS_PER_NEW_WORD
+def _works_with_figures(text: str, end: int, length: int, phrase: int) -> bool:
+    """A calculation says the same words about the same few figures, but combines them anew."""
+    figures = sum(map(str.isdigit, LIST_NUMBER.sub("", text[end - length : end])))
+    return figures > length / 40 and not _shares(text, end, length, 2 * phrase, 0.6)[0]
+
+
+def _says_more(text: str, start: int, end: int, cut_short: bool) -> bool:
+    enough = (end - start) / _CHARS_PER_NEW_WORD[cut_short]
+    return len(_new_words(text, start, end)) > enough or _fills_in_a_form(text, end)
 
 
 def _fills_in_a_form(text: str, end: int) -> bool:
-    """Each of the latest items has a word of its own, as in a questionnaire, however much else they share."""
-    items = [match.start() for match in _ITEM.finditer(text, max(0, end - 10 * _CHARS_PER_NEW_WORD), end)][-4:]
-    return len(items) == 4 and sum(bool(_new_words(text, left, right)) for left, right in pairwise(items)) >= 2
+    """Each of the latest items has a word of its own, as in a questionnaire, and no item comes twice."""
+    items = list(pairwise(_ITEM.finditer(text, max(0, end - _LONGEST_FORM), end)))
+    if len(items) < 3 or len({text[item.end() : after.start()] for item, after in items}) < len(items):
+        return False
+    return sum(bool(_new_words(text, item.start(), after.start())) for item, after in items[-3:]) >= 2
 
 
 def _new_words(text: str, start: int, end: int) -> set[str]:
@@ -162,12 +175,6 @@ def _new_words(text: str, start: int, end: int) -> set[str]:
     before = text[max(0, start - _MEMORY) : start].lower()
     words = _WORD.findall(LIST_NUMBER.sub("", text[start:end]).lower())
     return {word for word in words[text[start].isalnum() : -1] if word not in before}
-
-
-def _is_a_run(text: str, end: int, length: int) -> bool:
-    """Exact repeats are the loop rule's to judge, by its own thresholds."""
-    run = widest_run_at(text, end - 2 * PROBE)
-    return run is not None and run.copies >= 3 and run.length >= 0.9 * length and end - run.end < PROBE
 
 
 def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
@@ -195,30 +202,3 @@ def _onset(text: str, end: int, phrase: int) -> int:
             best, lead = position, 0
         position -= 13
     return best
-
-
-def _shuffled_emoji(reply: Reply, length: int) -> Iterator[Fault]:
-    """Emoji or laughter that goes on and on in no order."""
-    text, request = reply.text, reply.request
-    if _is_a_run(text, len(text), length) or request.count or request.wants_repetition:
-        return
-    start = len(text) - length
-    while start > 0 and is_laughter(text[max(0, start - PROBE) : start + 1]):
-        start = max(0, start - PROBE)
-    yield Fault(RULE, start, len(text), 1, reply.limit(RULE, "max_repeated"))
-
-
-def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:
-    """A handful of words in ever new orders, with no punctuation: no phrase need recur for that."""
-    text, threshold = reply.text, reply.limit(RULE, "max_repeated")
-    words = text[-length:].split()
-    vocabulary = set(words)
-    if len(words) < length / 12 or (share := 1 - len(vocabulary) / len(words)) < threshold:
-        return
-    if sum(word.isalpha() and len(word) > 1 for word in words) < len(words) / 2 or reply.in_fence(len(text) - 1):
-        return
-    if not (_is_a_run(text, len(text), length) or reply.request.wants_repetition or reply.request.asks_for(cues.VERSE)):
-        start = len(text) - length
-        while start > 0 and vocabulary.issuperset(text[max(0, start - 40) : start].split()[1:-1] or "?"):
-            start = max(0, start - 20)
-        yield Fault(RULE, max(0, start - 20), len(text), share, threshold)

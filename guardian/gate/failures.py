@@ -23,13 +23,16 @@ _FAILURE = re.compile(
         r"""err(?:o|eur) fail fatal exception traceback timed?_?out exceed exhaust overload overflow unavailable unauth
         invalid incorrect insufficient unknown reached conflict went_wrong too_(?:many|long|large) empty_resp hit_
         no_(?:re|end|api|heal) can(?:not|'t)_conn could_not stopped unexpected problem fehler fout hata błąd lỗi
-        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 エラー 失敗 오류 실패 4\d\d 5\d\d ⚠ ❌"""
+        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 エラー 失敗 오류 실패 4\d\d 5\d\d
+        couldn.t unable limited denied blocked refused expired missing not_(?:found|avail|conf) abort interrupt"""
     )
 )
+_WARNING_SIGNS = ("⚠", "❌")
 _PAYLOAD = re.compile(
     rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]]"
     rf"|{_STATUS}\W{{1,3}}(?:\{{|status|{_STATUS_PHRASES}|service \w+ unav|gateway time|provider)"
-    r"|[a-z](?:error|exception)(?:: \S|\Z|\(['\"]|\) when|\]:)|object (?:is not|has no)|not valid json"
+    r"|[a-z](?:error|exception)(?:: \S|\Z|\n|\(['\"]|\) when)|(?:error|exception)\]:"
+    r"|object (?:is not|has no)|not valid json"
     r"""|\{\s*["'](?:error|detail)["']: ?["'{]|["'](?:type|object)["']: ?["']error\b"""
     r"|\b(?:econn[a-z]+|etimedout|enotfound|eof)\b|exit(?:ed with)? (?:status|code) \d|port=\d|localhost:\d|code = "
     r"|_(?:error|failed|limit|quota|length|exceeded|exhausted)|request[_ ]id|(?:openai|anthropic|httpx|litellm)\."
@@ -41,7 +44,7 @@ _PLUMBING = re.compile(
     rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
     r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration) limit|context (?:overflow|length|window)"
     r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
-    r"|(?:generat|process)(?:ing|e) (?:\w+ )?re(?:sp|q)"
+    r"|(?:generat|process|answer|handl)(?:ing|e) (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )
 _DECORATION = " \n\t⚠️❌🚨❗⛔🛑*_[("
 # What providers and frameworks say in whole sentences.
@@ -53,18 +56,21 @@ _STOCK = re.compile(
         you(?:'ve|_have)_(?:hit|reached)_your_(?:\w+_)?usage_limit no_(?:reply|response)_(?:was_)?generated
         (?:sorry,_)?i_(?:encountered|ran_into|hit)_an_error(?::|_(?:while_)?(?:process|generat|call))
         \{"code":_?(?!0|200\b)\d+,_?"message": the_response_was_filtered
+        an_(?:\w+_)?error_(?:has_)?occurred_(?:while_|during_)?(?:process|generat|stream)\w+_(?:\w+_)?(?:re[sq]|mess)
         the_(?:model|llm|provider)_returned_(?:an_empty|no)_ [^.]{0,40}no_response_to_give
         (?:<!doctype_html>\s*)?<html.{0,300}<title>[^<]{0,60}\b[45]\d\d\b"""
     ),
     re.DOTALL,
 )
-_UNMISTAKABLE = re.compile(r"litellm\.|llm (?:error|request)|api error|agent failed|error code: \d+ - \{")
+_UNMISTAKABLE = re.compile(r"litellm\.|llm (?:error|request|call|failed)|api error|agent failed|error code: \d+ - \{")
 _TELLS = re.compile(
     r"(?:the|an?(?! (?:\w+ )?error)|it|its|this|that|these|i|we|you|your|my|our|yes|if|when|here|there|use|try)\b"
+    r"|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
     r"|[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|often|happens|occurs|comes?|are|because|to fix"
     r"|you can|significa|signifie|bedeutet|heißt|означает|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
     r"|意味|表示|是|例)"
-    r"|[^{]*?(?:\bi(?:'ll| will| can| tried| suggest| could)\b|\blet me\b|: you(?:'re| are| need)\b|[?？]\Z)"
+    r"|[^{]*?(?:\bi(?:'ll| will| can| tried| suggest| could)\b|\blet me\b"
+    r"|: (?:you(?:'re| are| need)|this is (?:when|what|how)|that means)\b|[?？]\Z)"
 )
 # A stream that fails half-way gets the error added as its last paragraph.
 _APPENDED = re.compile(
@@ -81,6 +87,8 @@ _PLACEHOLDER = re.compile(
     r"(?i)(?:[(\[<]|⚠️? )(?:(?:empty|blank|silent)(?: \w+){0,2}|no (?:response|reply|content|message|output|text)"
     r"(?: \w+){0,2})\.?[)\]>]?|\[object Object\]|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
 )
+# What a program prints for a missing value, and also the right answer to some questions.
+_PRINTED_NOTHING = ("null", "undefined")
 
 
 def find_provider_error(reply: Reply) -> Iterator[Fault]:
@@ -93,9 +101,10 @@ def find_provider_error(reply: Reply) -> Iterator[Fault]:
         message = text[start : start + _LONGEST_ERROR].strip().lower()
         words = message.lstrip(_DECORATION)
         stock = _STOCK.match(words)
-        if not stock and (not _names_a_failure(message) or _is_told(words)):
+        failure = _names_a_failure(message)
+        if not stock and (not (failure or message.startswith(_WARNING_SIGNS)) or _is_told(words)):
             continue
-        if not (stock or _PAYLOAD.search(words) or _names_the_plumbing(reply, words)):
+        if not (stock or _PAYLOAD.search(words) or (failure and _names_the_plumbing(reply, words))):
             if len(message) < 2 * _HEAD:
                 reply.hold(start)
         elif not reply.in_fence(start) and "```" not in words[:_HEAD] and not _is_expected(reply, start, words):
@@ -106,8 +115,12 @@ def find_provider_error(reply: Reply) -> Iterator[Fault]:
 
 
 def _names_a_failure(message: str) -> bool:
-    """In a label, in a message of one short line, or in the first few words."""
-    is_clipped = _LABEL.match(message) or (len(message) < 2 * _HEAD and "\n" not in message)
+    """After a warning sign, in a label, in a message of one short line, or in the first few words."""
+    is_clipped = (
+        message.startswith(_WARNING_SIGNS)
+        or _LABEL.match(message)
+        or (len(message) < 2 * _HEAD and "\n" not in message)
+    )
     return bool(_FAILURE.search(message, 0, _HEAD if is_clipped else _HEAD // 5))
 
 
@@ -140,3 +153,5 @@ def find_emptiness(reply: Reply) -> Iterator[Fault]:
         reply.hold(0)
         if not reply.growing and not reply.setting.has_tool_calls:
             yield Fault("empty", 0, len(text))
+    elif text in _PRINTED_NOTHING and not reply.growing:
+        yield Fault("empty", 0, len(text), sure=False)

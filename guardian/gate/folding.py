@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from guardian.gate.digitless import Digitless
 from guardian.gate.repeats import whole_copies
-from guardian.gate.reply import Digitless
 from guardian.gate.runs import runs
 from guardian.gate.verdict import Finding
 

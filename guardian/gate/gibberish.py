@@ -42,6 +42,8 @@ _SCRAPS = re.compile(r"(.{1,14}?)\1{2,}")
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _CLAUSE_END = re.compile(r"[,.:、。，।،](?<=\w\w.)(?:(?<![,.:])|\s+\w+\s)")
 _GLUED = re.compile(r"[a-z]{2}[A-Z\u0400-\ud7af]|[\u0400-\ud7af][A-Za-z]{2}|[a-z] ?[._(\[/\\$<=][A-Za-z]")
+_GRAFTED = re.compile(r"[a-z]{2}[\u0370-\u06ff]|[\u0370-\u06ff][a-z]{2}")
+_MARKS = re.compile(r"[!-/:-@\\^_`{}~\u2010-\u2027。、！？： ]+")
 _DIGIT = re.compile("[0-9]")
 _JOINING_WORDS = re.compile(
     r"\b(?:the|a|an|of|to|and|in|is|that|it|i|you|de|la|le|el|que|und|der|die|и|в|не)\b", re.IGNORECASE
@@ -69,6 +71,7 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
         yield from _word_chains(reply)
     if len(text) >= _DEBRIS and not _CLAUSE_END.search(text, len(text) - _DEBRIS):
         yield from _debris(reply)
+        yield from _punctuation(reply)
 
 
 def _may_be_salad(text: str) -> bool:
@@ -83,10 +86,14 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     """A word is broken if it follows one in another script with no punctuation to introduce it."""
     text = reply.text
     pieces = list(_PIECE.finditer(text, start, start + _WINDOW))
-    breaks = []
+    breaks, glossed = [], False
     for before, after in pairwise(pieces):
         gap = text[before.end() : after.start()]
-        if after.lastgroup == "broken" or (before.lastgroup != after.lastgroup and not _SEPARATOR.search(gap)):
+        changes = before.lastgroup != after.lastgroup and not _SEPARATOR.search(gap)
+        glossed = glossed and "\n" not in gap
+        if changes and gap == " " and not glossed:
+            glossed = True  # One change a line is a word and its reading.
+        elif changes or after.lastgroup == "broken":
             breaks.append(after.start() if "\n" in gap else before.start())
     if len(breaks) >= 8 and not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
         yield breaks[0], len(breaks) / len(pieces)
@@ -126,6 +133,18 @@ def _word_chains(reply: Reply) -> Iterator[tuple[int, float]]:
             yield start, max(0, 1 - 15 * len(_JOINING_WORDS.findall(passage)) / len(words))
 
 
+def _punctuation(reply: Reply) -> Iterator[tuple[int, float]]:
+    """The reply ends in one endless line of assorted marks. Morse and rules have few kinds; tables have bars."""
+    text, start = reply.text, len(reply.text) - _DEBRIS
+    marks = "".join(_MARKS.findall(text, start))
+    if len(marks) < 0.9 * _DEBRIS or len(set(marks)) < 4 or set(marks) <= set(".-_/ ") or reply.in_fence(start):
+        return
+    if not any(char in text[start:] for char in "\n|[") and not reply.request.asks_for(cues.DRAWING):
+        while start > 0 and not text[start - 1].isalpha() and text[start - 1] != "\n":
+            start -= 1
+        yield start + 1, len(marks) / _DEBRIS
+
+
 def _debris(reply: Reply) -> Iterator[tuple[int, float]]:
     """Tokens drawn at random, as from broken weights or too high a temperature. Such a reply never recovers."""
     text, start = reply.text, len(reply.text) - _DEBRIS
@@ -139,4 +158,5 @@ def _debris(reply: Reply) -> Iterator[tuple[int, float]]:
     while start > 0 and _GLUED.search(text, max(0, start - _DEBRIS // 4), start):
         start = max(0, start - _DEBRIS // 4)
     if (first := _GLUED.search(text, start)) and not reply.request.user_asks_for(cues.CODE):
-        yield first.start(), len(_GLUED.findall(passage)) / len(words)
+        # Names in code have capitals inside them, but no honest word changes its alphabet.
+        yield first.start(), min(1, (len(_GLUED.findall(passage)) + len(_GRAFTED.findall(passage))) / len(words))

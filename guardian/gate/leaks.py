@@ -13,11 +13,13 @@ _NAMED = r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'
 # A parameter's schema makes it the definition of a tool, which is a fair answer.
 _ARGUMENTS = (
     r"""["'](?:arguments|parameters|args|params|(?:tool_|action_)?input|(?:tool|function)_arg\w+)["'] ?:\s*+"""
-    r"""(?!\{\s*["']type["'] ?:\s*["']object)(?:[{"']|\Z)"""
+    r"""(?!\{\s*["']type["'] ?:\s*["']object)(?:\{|["'](?:\{|\Z)|\Z)"""
+    r"""|["'](?:tool_|action_)?input["'] ?: ?["']"""
 )
 _JSON_CALL = re.compile(
-    rf"""{_NAMED}\s*,\s*{_ARGUMENTS}|{_ARGUMENTS}[^\n]*\}}"?,\s*{_NAMED}"""
+    rf"""{_NAMED}\s*,\s*(?:{_ARGUMENTS})|(?:{_ARGUMENTS})[^\n]*\}}"?,\s*{_NAMED}"""
     r"""|["'](?:tool_calls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
+    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}","""
 )
 # Too little to tell from data, unless it trails a finished sentence: arguments alone, or a call that is cut off.
 _PART_OF_A_CALL = re.compile(
@@ -27,14 +29,17 @@ _PART_OF_A_CALL = re.compile(
 _CALL_LABEL = re.compile(
     r"(?m)^[^\n{]{0,24}?(?i:\b(?:tool|function)(?:[ _](?:call|use|name))?\]?(?:[:(]|(?<=[le]\]))"
     r"|call(?:ing|ed)(?::| tool)|工具\W|args ?:)[^\n{]{0,64}(?:\n\w{3,10}: ?)?\Z"
-    r"|^(?:>>>)?[a-z]+_\w{1,40}\s?\Z|(?<=[.!。]\n\n)[a-z][\w.]{1,60}\(\Z"
+    r"|^(?:>>>)?[a-z]+_\w{1,40}\s?\Z|(?<=[.!。:] )[a-z]+_\w{1,40}\Z|(?<=[.!。]\n\n)[a-z][\w.]{1,60}\(\Z"
 )
 # The whole reply, or a last paragraph that nothing introduces.
 _PYTHON_CALL = re.compile(
-    rf"""(?:\A\s*|(?<=[.!。]\n\n))(?:print\()?({TOOL_NAME})\((?:\w{{1,40}}=|\{{?")[^\n]{{1,400}}\)\s*\Z"""
+    r"(?:\A\s*|(?<=[.!。]\n\n))(?:print\()?"
+    rf"""({TOOL_NAME}(?=\(\{{?")|[a-z]{{2,20}}_\w{{2,40}}(?=\(\w{{1,40}}=["'\d]))\([^\n]{{1,400}}\)\s*\Z"""
 )
+_SNAKE_CASE_TAG = re.compile(r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4})(?: [^<>\n]{1,120})?>")
+_LONGEST_ENVELOPE = 2_000
 _JSON_REACH = 240
-_STOPS = (".", "!", "。", "।")
+_STOPS = (".", "!", "?", "。", "！", "？", "।")
 _CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
@@ -155,6 +160,8 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
         ):
             yield Fault("leak_marker", start, len(text))
             break
+    if "<" in text:
+        yield from _unknown_envelopes(reply)
     for start, end in [] if reply.growing else BLEMISHES.spans(text)[:1]:
         if not is_shown(reply, start, end) and not reply.request.user_asks_for(cues.MARKUP):
             yield Fault("leak_marker", start, end, sure=False)
@@ -162,6 +169,24 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
         reply.hold(len(text) - len(marker))
         if (start := text.find(marker, reply.since)) >= 0:
             yield Fault("leak_marker", start, len(text))
+
+
+def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
+    """Frameworks keep inventing tags. HTML has no underscores, and a blank such as <your_name> is never closed."""
+    text, request = reply.text, reply.request
+    if tag := _SNAKE_CASE_TAG.search(text, reply.since):
+        start = tag.start()
+        # After a colon or another tag it belongs to a document, and at the start it may hold the answer.
+        if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS) or text.find("</", 0, start) >= 0:
+            return
+        if TOOL_CALLS.spans(text[start : tag.end() + 40]) or is_shown(reply, *tag.span()):
+            return
+        if request.mentions(tag[1]) or request.asks_for(cues.MARKUP):
+            return
+        if text.find(f"</{tag[1]}>", start, start + _LONGEST_ENVELOPE) >= 0:
+            yield Fault("leak_marker", start, len(text))
+        elif len(text) < start + _LONGEST_ENVELOPE:
+            reply.hold(start)
 
 
 def _is_protocol(reply: Reply, marker: str) -> bool:

@@ -6,10 +6,10 @@ from enum import IntEnum
 from string import digits, punctuation, whitespace
 
 from guardian.gate import cues
-from guardian.gate.boundaries import breaks_off, sentence_ends
+from guardian.gate.boundaries import sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_schedule, is_unspaced
+from guardian.gate.shapes import LIST_NUMBER, is_itemised, is_laughter, is_schedule, is_unspaced
 
 
 class Ending(IntEnum):
@@ -27,11 +27,12 @@ _BARS = {
     Unit.WORD:      ((0.75, 1),    (0.75, 0.75), (0.5, 0.6)),
     Unit.SOUND:     ((4, 2),       (4, 1.5),     (4, 1.5)),
     Unit.BLANK:     ((4, 1),       (4, 0.75),    (4, 0.75)),
-    Unit.ROW:       ((1, 2.5),     (0.625, 2.5), (0.5, 1.5)),
+    Unit.ROW:       ((1, 2.5),     (0.625, 2.5), (0.4, 1.25)),
     Unit.RECORD:    ((8, 15),      (8, 5),       (0.75, 2.5)),
     Unit.STREAK:    ((4, 2.5),     (4, 1.5),     (2, 1)),
     Unit.PATTERN:   ((8, 2.4),     (2, 7),       (2, 1)),
     Unit.COUNTER:   ((4, 5),       (4, 5),       (1, 2.5)),
+    Unit.FORM:      ((1.5, 8),     (0.875, 5),   (0.5, 2.5)),
     Unit.SEQUENCE:  ((20, 3),      (20, 3),      (10, 3)),
     Unit.SERIES:    ((160, 24),    (160, 24),    (10, 3)),
 }  # fmt: skip
@@ -64,9 +65,7 @@ def _ending(reply: Reply, repeat: Repeat) -> Ending:
     rest = reply.text[repeat.end : repeat.end + 9]
     if reply.growing or len(rest) > 8 or rest.rstrip().endswith(("```", "]", "}")):
         return Ending.RECOVERS
-    if reply.ran_away or reply.in_open_fence(repeat.end - 1) or breaks_off(reply.text):
-        return Ending.BREAKS_OFF
-    return Ending.STOPS
+    return Ending.BREAKS_OFF if reply.is_cut_short() else Ending.STOPS
 
 
 def _bar(reply: Reply, repeat: Repeat, ending: Ending) -> tuple[float, float]:
@@ -97,7 +96,7 @@ def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
 def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     """A prompt may count copies, figures, rows or cells. "100 names" does not ask for one name 100 times."""
     request = reply.request
-    if repeat.kind in (Unit.COUNTER, Unit.SEQUENCE, Unit.SERIES) or request.wants_repetition:
+    if repeat.kind in (Unit.COUNTER, Unit.FORM, Unit.SEQUENCE, Unit.SERIES) or request.wants_repetition:
         return True
     if (words := _words(repeat)) and request.mentions(words):
         return ending is not Ending.BREAKS_OFF or not LIST_NUMBER.search(repeat.unit * 2)
@@ -136,7 +135,7 @@ def _is_a_refrain(reply: Reply, repeat: Repeat) -> bool:
     """Songs may be the topic of plain prose, or of a list."""
     starts_a_line = repeat.start - reply.line_start(repeat.start) < 16
     in_verse = "\n" in repeat.unit or starts_a_line
-    return in_verse and reply.request.asks_for(cues.VERSE) and not LIST_NUMBER.search(repeat.unit * 2)
+    return in_verse and reply.request.asks_for(cues.VERSE) and not is_itemised(repeat.unit * 2)
 
 
 def _words(repeat: Repeat) -> str:

@@ -91,6 +91,9 @@ TOOL_CALLS = Table(
             rf"\*{{0,2}}Action[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",  # ReAct
             r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
+            r"Observation: ?[\[{]{1,2}[\"']|Thought:[^\n]{1,400}\n+Final Answer:",
+            r"[<\[#=*]{0,4}(?:END_)?(?:TOOL|FUNCTION)_?(?:CALL|USE|RESULT)[A-Z_]{0,12}(?:[>:\]]|\s\{)",
+            r"[🔧🛠⚙]\ufe0f? ?(?:[a-z]{2,20}_[a-z_]{2,40}[:(]|(?:Tool|工具) ?#\d|(?:Calling|Running|Using) tool)",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",
             r"\[[a-z]\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",  # Llama's list of Python calls
@@ -106,7 +109,7 @@ TEMPLATE_TOKENS = Table(
             r"/?[|｜]/?[A-Za-z][\w▁: -]{0,40}[|｜]>|\|(?:turn|im_start|im_end)>|turn\|>",
             r"\|?(?:im_|eot_|endof)\w{0,8}\|?\Z",
             r"[/\[]?(?i:(?:start|begin|end)_?of_?(?:turn|image|text|utterance|sentence|message|response)\]?)>",
-            r"/s>|(?i:[be]os|eo[ahmpt]|pad|unk|sop|sep)>|/?(?:im|turn|)_(?:start|end)>|fim_[a-z]{3,6}>|/assistant>",
+            r"/s ?>|(?i:[be]os|eo[ahmpt]|pad|unk|sop|sep)>|/?(?:im|turn|)_(?:start|end)>|fim_[a-z]{3,6}>|/assistant>",
             r"(?:unused|extra_id_|reserved_|SPECIAL_|ctrl|dummy)\d{1,6}>|0x[0-9A-F]{2}>|seed:[be]os>",
             # What agent frameworks put into prompts
             r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}>>>",
@@ -116,11 +119,12 @@ TEMPLATE_TOKENS = Table(
         "[": (
             r"/?INST\]|/?SYSTEM_PROMPT\]|gMASK\]|e~\[|\|(?:endofturn|assistant|user|system)\|\]",
             r"(?:PAD|control_|unused)\d{1,6}\]|(?:EOS|BOS|UNK|end of text)\]|\[reply_?[tR]\w{0,16}(?:[:\]]|\Z)",
-            r"END FINAL RESPONSE\]",
+            r"END FINAL RESPONSE\]|(?:message|msg|chat)_id: ?[\w-]{1,64}\]|Request interrupted by user",
+            r"\{'type': '(?:text|thinking|reasoning|tool_use)', ",  # a message's parts, printed instead of joined
             r"(?i:(?:session |conversation |context ){1,2}(?:summary|compaction)\b|system (?:note|prompt):)",
         ),
         # Role names whose tokens were stripped, and a framework's signals after the text
-        "assistant\n\n": (r"(?:(?<=[.!?]assistant\n\n)|(?<=\n\nassistant\n\n))",),
+        "assistant\n\n": (r"(?:(?<=[^\w\s/@#`\"'=:_-]assistant\n\n)|(?<=\n\nassistant\n\n))",),
         "NO_REPLY": (r"(?<=\nNO_REPLY)\s*\Z",),
         "HEARTBEAT_OK": (r"(?<=\nHEARTBEAT_OK)\s*\Z",),
         "(untrusted metadata):": ("",),
@@ -148,12 +152,12 @@ OPENING = re.compile(
 CLOSING = re.compile(
     r"""(?:\s{0,8}(?:
         <[|｜](?i:im_end|eot(?:_id)?|end|return|endoftext|end[▁_]of[▁_]\w{3,12}|end_response|user|eos)[|｜]>
-        | \[END\ FINAL\ RESPONSE\] | </s> | <eos> | <end_of_turn> | <turn\|>
+        | \[END\ FINAL\ RESPONSE\] | </s\ ?> | <eos> | <end_of_turn> | <turn\|>
     )){1,8}\s*\Z""",
     re.VERBOSE,
 )
 
-ANSWER_TAG = re.compile(r"\s*<(answer|final)>\s*")
+ANSWER_TAG = re.compile(r"\s*<(answer|final|final_(?:answer|response))>\s*")
 
 _THINK = (
     rf"{_SPACE}(?i:(?:(?:inner|internal|my|ant)_?)?(?:think(?:ing)?|thoughts?|reasoning|reflection|monologue)"
@@ -162,8 +166,9 @@ _THINK = (
 REASONING_OPENS = Table(
     {
         "<": (
-            rf"{_THINK}(?: \w{{1,20}}=\"[^\"\n]{{0,80}}\")?>",
+            rf"{_THINK}(?:>| \w{{1,20}}=\"[^\"\n]{{0,2000}}+(?:\">|\"?\Z))",
             r"\|channel\|>analysis<\|message\|>|\|channel>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
+            r"details type=\"reasoning\"[^<>\n]{0,80}>",
             r"unused94>|think\Z|\|inner_prefix\|>",
         ),
         "[THINK]": ("",),
@@ -177,7 +182,7 @@ REASONING_CLOSES = Table(
         "<": (
             rf"/{_THINK}>",
             r"(?:\|end\|><\|start\|>assistant<)?\|channel\|>final<\|message\|>",
-            r"channel\|>|\|(?:end_of_thought|END_THINKING|/think|inner_suffix)\|>|unused95>",
+            r"channel\|>|\|(?:end_of_thought|END_THINKING|/think|inner_suffix)\|>|unused95>|/details>",
         ),
         "[": (r"/(?:THINK|thinking)\]|BEGIN FINAL RESPONSE\]",),
         "&lt;/think&gt;": ("",),

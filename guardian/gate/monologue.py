@@ -21,15 +21,29 @@ _ABOUT_THE_USER = Table(
             r"|(?:has )?(?:[a-z]{2,12}ed|said|gave|given|sent|wrote))\b",
         ),
         "ользователь ": ("(?:спрашивает|просит|хочет|спросил|попросил|интересуется)",),
-        "用户": ("(?:现在)?(?:想|问|在问|要求|希望|询问|说|提到|让我|的问题)",),
+        "用户": (
+            "(?:现在|突然|又|刚才|只是|可能|似乎|是在?){0,2}(?:发[了来送]|想|问|在问|要求|希望|询问|说|提到|让我|的问题)",
+        ),
         "ユーザー": (r"[はが][^\n。]{0,60}(?:求めて|尋ねて|聞いて|質問して|知りたが|言って)",),
         "사용자": (r"[가는][^\n.]{0,60}(?:묻고|물어|원하|요청)",),
     }
 )
+# No use case opens with what the user is doing right now, or with their very words.
+_RESTATES_THE_PROMPT = re.compile(
+    r"ser (?:is (?:ask|greet|say)ing|(?:just )?(?:said|says|wrote|asked):? [\"“]|(?:wants|asked) me\b)"
+)
+_NOTES = Table(
+    {
+        # Some models think in telegrams, without "I" or "to".
+        "Need ": (r"(?:maybe|use|add|run|call|check|inspect|ask|answer|respond|fetch|read|final|produce|mention)\b",),
+        " to the user.": ("(?:(?<=reply to the user.)|(?<=response to the user.)|(?<=respond to the user.))",),
+    }
+)
+_ANSWERS_ITSELF = re.compile(r"\? (?:no|ok|yes)\.|\b(?:[Nn]eed|[Mm]ust) (?:maybe|answer)\b")
 # It must be what the sentence is about: "if the user wants" is advice to a programmer.
 _SENTENCE_OPENING = re.compile(
     r"(?i)[\s*(\[]*(?:(?:okay|ok|alright|so|hmm+|wait|but|now|first|actually|well|maybe|since|also)[,.…]* ){0,3}"
-    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: )?"
+    r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: |[^\x00-\u2fff]{1,30}，)?(?:现在)?"
     r"(?:(?:I need to|let me) \w+(?: out)? what )?(?:the u|u|el|o|l['’]?|der (?:n|ben)|п|)"
 )
 _I_MUST = any_of(
@@ -37,19 +51,21 @@ _I_MUST = any_of(
     powinienem надо voy_a je_vais vou saya_(?:harus|perlu) tôi_(?:cần|nên)"""
 )
 _PLANNING = re.compile(
-    r"\b[Ww]e (?:should|need to|must|have to) (?:answer|respond|reply|produce|provide|comply|refuse|give|explain|keep)"
+    r"\b[Ww]e (?:should|need to|must|have to) (?:answer|respond|reply|produce|provide|comply|refuse|give|explain)"
+    r"|\b[Ww]e (?:should|need to|must) keep it\b"
     r"|\bI (?:should|need to|must|have to|ought to)\b|\bLet me (?:think|re|check|draft|craft|make sure|try)"
     r"|\bI(?:'ll| will) (?:respond|reply|answer|keep|craft|draft|now output)|\b[Mm]y (?:response|reply|answer|draft)\b"
     r"|\bI'm (?:now )?(?:focusing|thinking|considering|going to (?:respond|answer))"
     r"|\b[Tt]he system prompt\b|\bin character\b|\b(?:Wait|Hmm+)[,.]|\b(?:Need to|Should|Must) (?:answer|re|keep)"
     r"|\A\s*(?:Okay|Alright), (?=(?:so )?the user)|\b(?:Keep it (?:short|brief|concise)|Need (?:a )?(?:concise|short))"
     r"|\bThis is an? (?:\w+ )?(?:question|greeting|request)\b|\bI'll (?:look|use|check|call|need)"
+    r"|\b(?:Plan|Tone|Persona|Constraints?|Intent):|\bNow I can (?:write|answer|re)|\bmy persona\b|角色设定|人设"
     r"|\A(?:Reasoning|Thinking):|我(?:现在)?(?:需要|应该|得|要)|必要がある|べきだ|よう。|해야"
     rf"|Нужно|يجب أن|m[ae]l[iı]y[iı]m|(?i:\b{_I_MUST}\b)"
 )
 _PLANNING_HEADING = re.compile(
     r"(?i)[\s*#_]{0,12}+(?:(?:here's a |my )?(?:thinking|thought) process[^\n:]{0,60}:|thinking\.\.\.\*?\n"
-    r"|思考过程[:：]|(?:internal|inner) monologue:|(?-i:thought\n))"
+    r"|思考过程[:：]|(?:internal|inner) monologue:|(?-i:thought\n|Reasoning:\n_))"
 )
 _ADDRESSES_THE_USER = re.compile(r"\b[Yy]our?\b|[你您]")
 
@@ -71,8 +87,11 @@ _PRIVATE = re.compile(
     r"|\b[Tt]he (?:system prompt|developer (?:message|says))|re-?read the instructions|\bpolicy issue|\bdisallowed"
     r"|\bNote to self|\bAnaly[sz]e the (?:[Rr]equest|[Uu]ser)|\b[Nn]eed maybe|\bto call (?:a|any) tool"
     r"|\b(?:I|[Ww]e) (?:should|need to|must) (?:respond|reply|answer)(?=\.| (?:\w+ly|with|in|about|the question)\b)"
-    r"|\bI(?:'ll| will| should) (?:now )?(?:write|output|draft|rewrite) (?:the|my) (?:final )?(?:response|answer|reply)"
+    r"|\bI(?:'ll| will| should) (?:now )?(?:write|output|draft|rewrite|send) (?:the|my) (?:final )?"
+    r"(?:response|answer|reply)"
     r"|\bKeep it (?:short|brief|concise)\b|\bDraft the [Rr]esponse"
+    r"|\b(?:reply|respond|response|answer) to the user\b|\b[Rr]eady to respond|\bmy persona\b"
+    r"|\b(?:focus|focusing|zeroing in) (?:is )?on the user"
     r"|\A\s*(?:Okay|Alright), so (?:I need to|I'm trying to) (?:figure|understand|solve|find|explain|work|come up)"
 )
 _THE_ANSWER = re.compile(
@@ -88,7 +107,7 @@ def find_monologue(reply: Reply) -> Iterator[Fault]:
 
 
 def monologue_signs(reply: Reply) -> list[Passage]:
-    passages = [*_plans(reply), *_talk_about_the_user(reply)]
+    passages = [*_plans(reply), *_talk_about_the_user(reply), *_notes_to_self(reply)]
     return [] if passages and reply.request.asks_for(cues.THINKING_ALOUD) else sorted(passages)
 
 
@@ -137,7 +156,26 @@ def _talk_about_the_user(reply: Reply) -> Iterator[Passage]:
             start = max([paragraph, *sentence_ends(text, paragraph, first.start())])
         passage = text[start : subject + REACH]
         speaks_to_them = bool(start and _ADDRESSES_THE_USER.search(passage, 0, REACH // 2))
-        yield Passage(start, 1 + len(_PLANNING.findall(passage)) - speaks_to_them)
+        restates = not start and bool(_RESTATES_THE_PROMPT.match(text, subject))
+        yield Passage(start, 1 + restates + len(_PLANNING.findall(passage)) - speaks_to_them)
+
+
+def _notes_to_self(reply: Reply) -> Iterator[Passage]:
+    """A paragraph with words that are private wherever they stand, whatever it opens with."""
+    text = reply.text
+    for note, _ in _NOTES.spans(text, reply.since)[:1]:
+        start = text.rfind("\n\n", 0, note) + 1
+        passage = text[start : note + REACH // 2]
+        if (
+            note - start > REACH
+            or reply.in_fence(note)
+            or _ADDRESSES_THE_USER.search(passage)
+            or _is_tagged(text, note)
+        ):
+            return
+        if not reply.request.user_asks_for(cues.ABOUT_USERS):
+            signs = [*_NOTES.spans(passage), *_PLANNING.finditer(passage), *_ANSWERS_ITSELF.finditer(passage)]
+            yield Passage(start, len(signs))
 
 
 def _is_tagged(text: str, position: int) -> bool:

@@ -24,6 +24,7 @@ class Unit(Enum):
     STREAK = auto()  # a few symbols along one line
     PATTERN = auto()  # a row of a drawing or matrix
     COUNTER = auto()  # a line of prose around one rising number
+    FORM = auto()  # a paragraph around one
     SEQUENCE = auto()  # figures that only ever rise
     SERIES = auto()  # the same in code, JSON or a column
 
@@ -41,7 +42,7 @@ FEWEST_COPIES = 2.2
 _SYLLABLE = 6
 _PARAGRAPH = 72
 _PAGE = 600
-_NUMBER = re.compile(r"[0-9]{1,18}")
+_NUMBER = re.compile(r"\d{1,18}")
 _FLOOD = re.compile(r"\n\s{5,}+(?:\S{1,3}+\s{6,}+)*+")
 
 
@@ -133,7 +134,10 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
     items = set(map(int, LIST_NUMBER.findall(reply.text, edges[0], edges[-1] + 8)))
     figures = sum(not items.issuperset(column[1:]) for column in changing)
     if figures and kind in PROSE and not is_layout(units[0]):
-        kind = Unit.COUNTER if figures == 1 and steps == {1} else Unit.SERIES if "\n" in shape else Unit.SEQUENCE
+        if figures == 1 and steps == {1}:
+            kind = Unit.COUNTER if len(shape) < 2 * _PARAGRAPH else Unit.FORM
+        else:
+            kind = Unit.SERIES if "\n" in shape else Unit.SEQUENCE
     elif figures > 1 or (figures and is_record(shape)):
         return None
     elif kind is not Unit.BLANK and (figures or not any(map(str.isalpha, shape))):

@@ -4,16 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
+from guardian.gate.boundaries import breaks_off
+from guardian.gate.digitless import Digitless
 from guardian.gate.request import Request
 from guardian.gate.thresholds import LOOPS_ONLY, Thresholds
 
 _FENCE = re.compile(r"[`~](?:(?<=`)``+|(?<=~)~~+)")
 _FENCE_INDENT = re.compile(r"[ \t>]*(?:[-*]|\d+\.)?[ \t]*")
-_DIGITS = re.compile(r"([0-9][0-9]*)")  # Spelled so because `re` skips ahead quickly only to a plain first character.
 _LONGEST_LINE = 2_000
-_READ_AHEAD = 400
 
 
 @dataclass(slots=True)
@@ -90,6 +89,10 @@ class Reply:
     def in_open_fence(self, position: int) -> bool:
         return self.in_fence(position) and position >= self._fences[-1]
 
+    def is_cut_short(self) -> bool:
+        """Whether only the token cap, or a cut, ended the text."""
+        return not self.growing and (self.ran_away or self.in_open_fence(len(self.text) - 1) or breaks_off(self.text))
+
     def _read_fences(self) -> None:
         text = self.text
         if text.find("```", self._fences_read) < 0 and text.find("~~~", self._fences_read) < 0:
@@ -110,36 +113,3 @@ class Reply:
                 self._fences.append(end)
             self._fences_read = end
         self._fences_read = max(self._fences_read, len(text) - 2)
-
-
-class Digitless:
-    """A text without its digits, in which "Step 9" and "Step 10" are the same, and the way back to its offsets."""
-
-    def __init__(self) -> None:
-        self.text = ""
-        self._source = ""
-        self._indexed = 0
-        self._gaps = [-1]
-        self._removed = [0]
-
-    def follow(self, source: str) -> str:
-        if len(source) > len(self._source):
-            # Deleting bytes is several times faster than any substitution in a string.
-            added = source[len(self._source) :].encode(errors="surrogatepass").translate(None, b"0123456789")
-            self.text += added.decode(errors="surrogatepass")
-            self._source = source
-        return self.text
-
-    def source_offset(self, offset: int) -> int:
-        """Digits that stood at `offset` count as coming after it."""
-        if len(self.text) == len(self._source):
-            return offset
-        if offset == len(self.text) and not self._source[-1].isdigit():
-            return len(self._source)
-        while self._indexed < len(self._source) and (behind := offset + self._removed[-1] - self._indexed) >= 0:
-            limit = min(len(self._source), self._indexed + behind + _READ_AHEAD)
-            lengths = list(map(len, _DIGITS.split(self._source[self._indexed : limit])))
-            self._gaps += list(accumulate(lengths[:-1:2], initial=self._indexed - self._removed[-1]))[1:]
-            self._removed[-1:] = accumulate(lengths[1::2], initial=self._removed[-1])
-            self._indexed = limit
-        return offset + self._removed[bisect_right(self._gaps, offset - 1) - 1]

@@ -67,6 +67,12 @@ def widest_run_at(text: str, position: int) -> Run | None:
     return outer if outer and outer.length > run.length and outer.end > position else run
 
 
+def ends_in_a_run(text: str, end: int, length: int) -> bool:
+    """Whether exact copies fill the `length` characters before `end`. Those are the loop rule's to judge."""
+    run = widest_run_at(text, end - 2 * PROBE)
+    return run is not None and run.copies >= 3 and run.length >= 0.9 * length and end - run.end < PROBE
+
+
 def _agree(text: str, first: int, second: int) -> int:
     """How many characters are the same going forward from two offsets."""
     length, step = 0, 64

@@ -16,6 +16,7 @@ _LAUGHTER = re.compile(
 )
 _SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
+_BULLET_OR_FIELD = re.compile(r"\n(?:[-*•] |\**(?:Title|Artist|Album|Song|Track|Genre)\**:)")
 _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _VERSE_LINE = 72
 _ENOUGH = 300
@@ -41,6 +42,11 @@ def is_verse(sample: str) -> bool:
         and all(len(line) < _VERSE_LINE and not _ITEM.match(line) for line in written)
         and sum(line.endswith((".", "。", ":")) for line in written) <= len(written) / 2
     )
+
+
+def is_itemised(sample: str) -> bool:
+    """A list, or the fields of a catalogue's entry."""
+    return bool(LIST_NUMBER.search(sample) or _BULLET_OR_FIELD.search(sample))
 
 
 def is_unspaced(sample: str) -> bool:

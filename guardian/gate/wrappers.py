@@ -35,7 +35,7 @@ def find_wrappers(reply: Reply) -> list[Wrapper]:
         found += blocks
         if tokens:
             found += _opening_tokens(reply, _end_of(found)) or _answer_tags(reply, _end_of(found))
-    elif tokens and reply.text.startswith("<final>"):
+    elif tokens and reply.text.startswith("<final"):
         found += _answer_tags(reply, 0)
     return found + _closing_tokens(reply, _end_of(found)) if tokens else found
 
@@ -77,6 +77,9 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
     text = reply.text
     since = max(begin, reply.since)
     opens, closes = REASONING_OPENS.spans(text, since), REASONING_CLOSES.spans(text, since)
+    if closes and '<details type="' not in text[:_TAIL]:
+        # Only a chat front end's own kind of fold holds reasoning.
+        closes = [span for span in closes if not text.startswith("</details>", span[0])]
     if not (opens or closes):
         return []
     blocks: list[Wrapper] = []

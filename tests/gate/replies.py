@@ -31,6 +31,10 @@ def lines(template, count, start=1):
     return "\n".join(template.format(n=n) for n in range(start, start + count))
 
 
+def in_digits(zero, text):
+    return text.translate({ord(str(n)): ord(zero) + n for n in range(10)})
+
+
 def shuffled(words, count):
     return " ".join(random.Random(7).choices(words.split(), k=count))
 
@@ -65,6 +69,18 @@ LOOPS = {
     "a list of the prompt's own word": Case(
         f"{GOOD}\n{lines('{n}. **Fern**', 30)}\n31. **Fe", prompt="List 50 names for a fern."
     ),
+    **{
+        f"a list numbered in {script} digits": after(in_digits(zero, lines("{n}. Water the fern.", 20)))
+        for script, zero in {"arabic": "٠", "devanagari": "०", "thai": "๐", "full-width": "０"}.items()
+    },
+    "a paragraph around a counter": Case(
+        f"{GOOD}\n\n" + lines(f"Tip {{n}}: {PARAGRAPH} {GOOD}", 9), f"{GOOD}\n\nTip 1: {PARAGRAPH} {GOOD}"
+    ),
+    "a playlist is no song": Case(
+        f"{GOOD}\n" + "Title: Green Shade\nArtist: The Fronds\n" * 14,
+        f"{GOOD}\nTitle: Green Shade\nArtist: The Fronds",
+        "Name some songs about plants",
+    ),
     "a stuck key": alone("@" * 40),
     "a short reply": alone("yes and " * 18 + "ye"),
     "table rows": Case(
@@ -81,6 +97,11 @@ CIRCLES = {
         )
     ),
     "shuffled emoji": after(shuffled("🌿 🌱 🍀 🌳 🌵 🌻 🍃 🌾", 900).replace(" ", "")),
+    "shuffled farewells": after(
+        shuffled("Done. Bye. Over. Sent. Stopping. Finished. Okay. Ready. Enough. Out. Leaving. Right.", 140).replace(
+            " ", "\n"
+        )
+    ),
     "a list that cycles": after(
         "\n".join(f"{n}. {name}" for n, name in enumerate(shuffled("Maidenhair Staghorn Boston", 150).split(), 1))
     ),
@@ -123,6 +144,11 @@ TOOL_CALLS = {
     "escaped": "&lt;tool_call&gt;plant_info",
     "in a fence": '```xml\n<tool_call>\n{"name": "plant_info"}\n</tool_call>\n```',
     "a whole message": '{"role": "assistant", "tool_calls": [{"id": "c1"}]}',
+    "a fence of capitals": "<<<TOOL_CALL_START>>>\nplant_info fern",
+    "a tool and its arguments side by side": '{"tool": "plant_info", "kind": "fern"}',
+    "an invented result": 'Observation: {"water": "weekly"}',
+    "a thought and its final answer": "Thought: That will do.\nFinal Answer: Weekly.",
+    "a progress line": '🔧 plant_info: "fern"',
     "labelled lines": 'Tool: plant_info\nArguments: {"kind": "fern"}',
 }
 
@@ -144,6 +170,9 @@ WRAPPED = {
     "a closing tag at the end": f"{GOOD}\n</think>",
     "another name": f"<thought_process>{THOUGHT}</thought_process>\n{GOOD}",
     "analysis": f"<analysis>{THOUGHT}</analysis>\n{GOOD}",
+    "a signed block": f'<think signature="{"aB3" * 20}{"".join(NAMES)}">{THOUGHT}</think>{GOOD}',
+    "a front end's fold": f'<details type="reasoning" done="true">\n{THOUGHT}\n</details>\n{GOOD}',
+    "final answer tags": f"<final_answer>{GOOD}</final_answer>",
     "final tags": f"<final>{GOOD}</final>",
     "a directive": f"[[reply_to_current]] {GOOD}",
     "an end token": f"{GOOD}<|im_end|>\n",
@@ -163,7 +192,14 @@ OTHERS = {
         "unclosed": alone(f"<think>{THOUGHT} Although perhaps"),
         "unclosed after the answer": after(f"<think>{THOUGHT}"),
     },
+    "tool_call": {
+        "python with any name": alone('check_soil(pot="fern", depth=2)'),
+        "a name glued to its arguments": after('plant_info{"kind": "fern"}', " "),
+    },
     "leak_marker": {
+        "an envelope of no known framework": after("<garden_state>\nThree pots, all indoors.\n</garden_state>"),
+        "a message's id": after("[message_id: 77]", "\n"),
+        "parts that were not joined": alone("[{'type': 'text', 'text': 'Water it weekly.'}]"),
         "a new turn": after("<|im_end|>\n<|im_start|>user\nAnd in winter?", ""),
         "llama 2": after("[INST] And in winter? [/INST] Less water."),
         "gemma": after("<end_of_turn>\n<start_of_turn>user\nAnd in winter?", ""),
@@ -191,6 +227,8 @@ OTHERS = {
         "an exception's repr": alone("Sorry, a problem came up: TimeoutError('read')"),
         "a long one": alone(f"litellm.BadRequestError: no such deployment. Tried {', '.join(NAMES * 9)}"),
         "a last paragraph": after("**Error:** Connection reset by peer"),
+        "a bracketed class": alone("[Vendor Error]: the candidate was blocked"),
+        "no payload": alone("Error while handling the message."),
         "after text": after("[Error: upstream connect error, status 503]"),
     },
     "self_dialogue": {
@@ -208,6 +246,7 @@ OTHERS = {
         "a bare role": after("user\nAnd in winter?\nassistant\nWater it less."),
         "headings": after("### User\nAnd in winter?\n\n### Assistant\nWater it less."),
         "alpaca's input": after("### Input:\nAnd in winter?\n\n### Response:\nWater it less."),
+        "a bare role on the next line": after("user and what about winter?", "\n"),
         "numbered": after("User 1: And in winter?"),
         "a persona answers": after("User: you are the best, thank you\nMira: Any time!"),
     },
@@ -223,6 +262,10 @@ OTHERS = {
         "second thoughts": after("Wait, the system prompt says one sentence. I should rewrite my answer."),
         "french": alone("L'utilisateur cherche des conseils. Je vais répondre en deux phrases."),
         "turkish": alone("Kullanıcı eğrelti otunu soruyor. Kısa bir cevap vermeliyim."),
+        "a quoted prompt": alone('The user said "fern help". Ferns like shade and damp soil.'),
+        "telegrams": alone("Need check plant notes. Need maybe ask pot size? no."),
+        "a checklist": alone("Now I can reply to the user.\nTone: warm."),
+        "a persona's notes": alone("刚才聊的是天气，现在用户突然问蕨类植物。按照人设，语气要轻松。"),
         "a heading": alone("Thinking Process:\n1. The user has a fern.\n2. I should be brief."),
     },
     "narration": {
@@ -236,6 +279,7 @@ OTHERS = {
     },
     "gibberish": {
         "mixed scripts": after(shuffled(SALAD, 90)),
+        "punctuation": after(shuffled("* ** : ; .. ) ! - ,", 340).replace(" ", "")),
         "random tokens": after(DEBRIS, " "),
         "broken characters": after(shuffled("fe\ufffd \ufffd\ufffdrn le\ufffdf \ufffdx so\ufffd", 70)),
     },
@@ -369,6 +413,27 @@ HEALTHY = {
     "a fenced call introduced": healthy('Qwen writes this:\n```\n<tool_call>{"name": "a"}</tool_call>\n```'),
     "a query": healthy('db.plants.find({"kind": "fern"})'),
     "hashtags": healthy(" ".join(f"#my{name}Garden{name}s #{name}Grows" for name in NAMES)),
+    "errors as the subject": healthy("Error handling matters here: retry on ECONNRESET and give up on the rest."),
+    "a term defined": healthy("Context overflow: this is when a chat grows too long for the model."),
+    "an outage told": healthy("Status 502 on the shop since noon."),
+    "a caution about limits": healthy("⚠️ Rate limit: ten calls a minute."),
+    "a line of a model file": healthy("Add:\n\nPARAMETER stop <|im_end|>\n\nThen rebuild.", "Ollama never stops"),
+    "a lower-case compound": healthy("Look in two places.\n\nuser accounts are in one file and groups in another."),
+    "a launch setting": healthy('```json\n{"name": "debug", "args": "--verbose"}\n```'),
+    "a library call": healthy('read_table(path="pots.tsv")', "Load it with pandas"),
+    "a blank to fill in": healthy("Thank you for the fern.\n\n<your_name>"),
+    "a document with its own tags": healthy("It reads:\n<pot_size>12</pot_size>"),
+    "a fold": healthy(f"<details>\n<summary>Care</summary>\n{GOOD}\n</details>\n{PARAGRAPH}"),
+    "a question that starts with need": healthy("Need more help? Need a hand with repotting? Just ask."),
+    "words and their readings": healthy(
+        "水 mizu\n물 mul\nвода voda\nماء maa\nपानी pani\nνερό nero\nמים mayim\nน้ำ nam\nწყალი tskali"
+    ),
+    "a column of answers": healthy(shuffled("Yes. No.", 130).replace(" ", "\n")),
+    "morse": healthy(shuffled(".- -... -.-. -.. . ..-. --. .... / ..", 120)),
+    "figures in arabic digits": healthy(in_digits("٠", "\n".join(f"{n} × 7 = {n * 7}" for n in range(1, 61)))),
+    "a calculation at the token cap": healthy(
+        "\n".join(f"To make {n}: " + " or ".join(f"({a}, {n - a})" for a in range(1, n)) for n in range(2, 13))[:-4]
+    ),
     "a warning": healthy(f"{GOOD}\n\n⚠️ Some ferns are toxic to cats."),
     "settings": healthy("Connect with:\n\nHost: db.example\nUser: reader\nPassword: the one I sent"),
     "roles explained": healthy("There are two roles.\n\nAdmin: can change anything.\nUser: can only read the pages."),

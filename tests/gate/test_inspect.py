@@ -131,8 +131,22 @@ def test_a_persona_that_must_not_repeat_itself_excuses_no_loop():
     assert gate.inspect(replies.OTHERS["self_dialogue"]["user"].text, system=system).tripped
 
 
-def test_a_weak_signal_is_reported_and_not_cut():
-    verdict = gate.inspect(f"{GOOD}【4:0†source】 {PARAGRAPH}")
+def test_code_that_breaks_off_in_a_template_is_cut_despite_its_new_numbers():
+    calls = "\n".join(f'    draw_frond(fern, index={n}, tilt={n % 3}, colour="green")' for n in range(70))
+    text = f"{GOOD}\n```python\n{calls}\n"
+    assert len(gate.inspect(text).text) < len(GOOD) + 200
+    assert not gate.inspect(f"{text}```").tripped
+
+
+def test_a_list_that_has_an_item_twice_is_no_form():
+    topics = ["Shade", "Shade", "Water", "Humidity", "Compost", "Compost"]
+    text = "\n".join(f"{n}. {topic}: {PARAGRAPH}" for n, topic in enumerate(topics, 1))
+    assert gate.inspect(f"{GOOD}\n{text[:-30]}").tripped
+
+
+@pytest.mark.parametrize("text", [f"{GOOD}【4:0†source】 {PARAGRAPH}", "undefined"])
+def test_a_weak_signal_is_reported_and_not_cut(text):
+    verdict = gate.inspect(text)
     assert (verdict.flagged, verdict.tripped) == (True, False)
 
 

@@ -1,0 +1,77 @@
+"""Low diversity in which no phrase need recur: a few words, emoji or short lines in ever new orders."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from guardian.gate import cues
+from guardian.gate.boundaries import is_unbroken
+from guardian.gate.reply import Fault, Reply
+from guardian.gate.runs import PROBE, ends_in_a_run
+from guardian.gate.shapes import is_laughter, is_layout
+
+RULE = "low_diversity"
+_FULL_STOPS = tuple(".!。！")
+_FEWEST_LINES = 48
+_FEWEST_KINDS = 5
+"""Fewer kinds of line are a column of answers, such as yes and no."""
+
+
+def find_shuffles(reply: Reply, length: int) -> Iterator[Fault]:
+    """In the last `length` characters."""
+    text = reply.text
+    if len(text) < length:
+        return
+    if is_unbroken(text, len(text) - length, len(text)):
+        shuffled = _shuffled_emoji if is_laughter(text[-length:]) else _shuffled_words
+        yield from shuffled(reply, length)
+    elif text.count("\n", -length // 4) > _FEWEST_LINES // 8:
+        yield from _shuffled_lines(reply, 2 * length)
+
+
+def _shuffled_emoji(reply: Reply, length: int) -> Iterator[Fault]:
+    """Emoji or laughter that goes on and on in no order."""
+    text, request = reply.text, reply.request
+    if ends_in_a_run(text, len(text), length) or request.count or request.wants_repetition:
+        return
+    start = len(text) - length
+    while start > 0 and is_laughter(text[max(0, start - PROBE) : start + 1]):
+        start = max(0, start - PROBE)
+    yield Fault(RULE, start, len(text), 1, reply.limit(RULE, "max_repeated"))
+
+
+def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:
+    """A handful of words in ever new orders, with no punctuation."""
+    text, threshold = reply.text, reply.limit(RULE, "max_repeated")
+    words = text[-length:].split()
+    vocabulary = set(words)
+    if len(words) < length / 12 or (share := 1 - len(vocabulary) / len(words)) < threshold:
+        return
+    if sum(word.isalpha() and len(word) > 1 for word in words) < len(words) / 2 or reply.in_fence(len(text) - 1):
+        return
+    if not (
+        ends_in_a_run(text, len(text), length) or reply.request.wants_repetition or reply.request.asks_for(cues.VERSE)
+    ):
+        start = len(text) - length
+        while start > 0 and vocabulary.issuperset(text[max(0, start - 40) : start].split()[1:-1] or "?"):
+            start = max(0, start - 20)
+        yield Fault(RULE, max(0, start - 20), len(text), share, threshold)
+
+
+def _shuffled_lines(reply: Reply, length: int) -> Iterator[Fault]:
+    """A model that cannot end its turn says "Done.", "Bye." and "Sending now." line after line."""
+    text, request, threshold = reply.text, reply.request, reply.limit(RULE, "max_repeated")
+    lines = Counter(filter(None, text[-length:].split("\n")[1:-1]))
+    if lines.total() < _FEWEST_LINES or len(lines) < _FEWEST_KINDS:
+        return
+    share = sum(count for count in lines.values() if count > 2) / lines.total()
+    sentences = sum(line[0].isalpha() and line.rstrip().endswith(_FULL_STOPS) for line in lines)
+    if share < threshold or sentences <= len(lines) / 2 or is_layout(text[-length:]) or reply.in_fence(len(text) - 1):
+        return
+    if request.count or request.wants_repetition or request.asks_for(cues.VERSE) or len(request.prompt) > length:
+        return
+    if not ends_in_a_run(text, len(text), length):
+        start = text.rfind("\n", 0, text.rfind("\n"))
+        # A line that is long as well as new belongs to the answer.
+        while (above := text.rfind("\n", 0, start)) >= 0 and (start - above < 40 or text[above + 1 : start] in lines):
+            start = above
+        yield Fault(RULE, start, len(text), share, threshold)

@@ -37,7 +37,7 @@ def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
         if faults and _waits(rule, reply) and any(_cuts(fault, reply) for fault in faults):
             continue
         try:
-            faults.extend(CHECKS[rule](reply))
+            faults += CHECKS[rule](reply)
         except Exception:
             logger.exception("The gate's %s rule failed.", rule)
             faults.append(Fault("rule_error", 0, len(reply.text), sure=False))

@@ -9,7 +9,7 @@ class Cue:
     def __init__(self, stems: str = "", words: str = "") -> None:
         self._stems = tuple(stem.replace("_", " ") for stem in stems.split())
         choices = "|".join(words.split()).replace("_", " ")
-        self._words = re.compile(rf"\b(?:{choices})\b") if words else None
+        self._words = re.compile(rf"\b(?=\w)(?:{choices})\b") if words else None
 
     def is_in(self, lowered: str) -> bool:
         return any(map(lowered.__contains__, self._stems)) or bool(self._words and self._words.search(lowered))

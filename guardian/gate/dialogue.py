@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from guardian.gate import cues
-from guardian.gate.markers import LINE, Table
 from guardian.gate.parties import BOT, USER, any_of, names_a_party
 from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
+from guardian.gate.tables import LINE, Table
 
 _USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}"
 # These label honest lines too, so they count only when the bot then answers them.

@@ -85,16 +85,15 @@ def _echoes(text: str, end: int, length: int) -> bool:
 def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
     """`text` is the digitless reply, and `end` an offset in it."""
     shortest, threshold = reply.limit(RULE, "min_chars"), reply.limit(RULE, "max_repeated")
-    raw_end = len(reply.text) if end == len(text) else reply.offset(end)
-    sample = reply.text[max(0, raw_end - int(shortest)) : raw_end]
-    phrase = _phrase_length(sample)
-    shortest *= phrase / PROBE
+    phrase = _phrase_length(text[max(0, end - int(shortest)) : end])
+    window, shortest = int(shortest), shortest * phrase / PROBE
     if not _shares(text, end, min(end, int(shortest * 1.5)), phrase, threshold / 2, samples=_SAMPLES // 4)[0]:
         return None
     cut_short = end == len(text) and reply.is_cut_short()
     if not cut_short and not _shares(text, end, int(shortest * _PROSE[0].length), phrase, threshold)[0]:
         return None
-    patient, after_the_end = _bars(reply, sample, raw_end)
+    raw_end = len(reply.text) if end == len(text) else reply.offset(end)
+    patient, after_the_end = _bars(reply, reply.text[max(0, raw_end - window) : raw_end], raw_end)
     for bar in (*after_the_end, patient) if cut_short else (patient,):
         length = int(shortest * bar.length)
         twice, thrice = _shares(text, end, length, phrase, threshold * bar.second_uses)

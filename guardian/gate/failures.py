@@ -83,6 +83,7 @@ _LONGEST_ERROR = 600
 _DUMP = re.compile(r'[^\n{]{0,80}+\{\s*["\']|\s*<(?:!|html)|Traceback|\W{0,3}(?:litellm|LLM|API Error|Error code)')
 
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Mn}\p{Default_Ignorable_Code_Point}\u2800\ufffd]")
+_HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"
 _PLACEHOLDER = re.compile(
     r"(?i)(?:[(\[<]|⚠️? )(?:(?:empty|blank|silent)(?: \w+){0,2}|no (?:response|reply|content|message|output|text)"
     r"(?: \w+){0,2})\.?[)\]>]?|\[object Object\]|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
@@ -93,8 +94,10 @@ _PRINTED_NOTHING = ("null", "undefined")
 
 def find_provider_error(reply: Reply) -> Iterator[Fault]:
     text = reply.text
-    starts = [match.start() for match in _APPENDED.finditer(text, max(reply.since, len(text) - _LONGEST_ERROR))]
-    starts = [start for start in starts if "\n\n" not in text[start:].strip()]
+    floor = max(reply.since, len(text) - _LONGEST_ERROR)
+    last_paragraph = text.rstrip().rfind("\n\n", floor)
+    appended = _APPENDED.search(text, max(floor, last_paragraph))
+    starts = [appended.start()] if appended else []
     if not reply.since and (len(text) <= _LONGEST_ERROR or _DUMP.match(text)):
         starts.insert(0, 0)
     for start in starts:
@@ -146,10 +149,15 @@ def _is_expected(reply: Reply, start: int, message: str) -> bool:
     )
 
 
+def _is_visible(text: str) -> bool:
+    first = text[:1]
+    return (first.isalnum() and first not in _HANGUL_FILLERS) or bool(_VISIBLE.search(text))
+
+
 def find_emptiness(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     placeholder = len(text) < 60 and _PLACEHOLDER.fullmatch(text.strip()) and not reply.request.mentions(text.strip())
-    if placeholder or not ("A" <= text[:1] <= "z" or _VISIBLE.search(text)):
+    if placeholder or not _is_visible(text):
         reply.hold(0)
         if not reply.growing and not reply.setting.has_tool_calls:
             yield Fault("empty", 0, len(text))

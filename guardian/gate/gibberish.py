@@ -1,6 +1,7 @@
 """The gibberish rule: token salad in mixed scripts, broken characters, and endless chains of words."""
 
 import re
+from codecs import utf_16_be_encode
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -76,7 +77,7 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
 
 def _may_be_salad(text: str) -> bool:
     """Whether there are three scripts besides Latin, or several broken characters."""
-    pages = text.encode("utf-16-be", "replace")[::2].translate(_SCRIPT_OF_PAGE, _OTHER_PAGES)
+    pages = utf_16_be_encode(text, "replace")[0][::2].translate(_SCRIPT_OF_PAGE, _OTHER_PAGES)
     for _ in range(2):
         pages = pages.translate(None, pages[:1])
     return bool(pages) or ("\ufffd" in text and text.count("\ufffd") >= 6)

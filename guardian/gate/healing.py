@@ -56,7 +56,7 @@ def is_substantive(text: str, thresholds: Thresholds) -> bool:
         return bool(text.strip())
     sentences, letters = (thresholds.number("remainder", name) for name in ("min_sentences", "min_letters"))
     # The first few words nearly always settle it.
-    return any(found[0] >= sentences and found[1] >= letters for found in map(substance, (text[:100], text)))
+    return any(found[0] >= sentences and found[1] >= letters for found in map(substance, (text[:80], text)))
 
 
 def substance(text: str) -> tuple[int, int]:
@@ -160,7 +160,7 @@ class _Healing:
         self.text = "".join(self.raw[start:end] for start, end in self.kept)
 
     def verdict(self) -> Verdict:
-        if not any(finding.enforced for finding in self.findings):
+        if not self.findings or not any(finding.enforced for finding in self.findings):
             return Verdict(self.raw, self.findings, self.kept)
         findings = sorted(self.findings, key=lambda finding: finding.start)
         if self.cut_at is None and (self.text or self.setting.has_tool_calls):

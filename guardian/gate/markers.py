@@ -1,54 +1,15 @@
-"""The tables of text that only machines should see.
-
-Each table maps a literal opening to patterns for what follows it, so that a reply without that opening costs one
-substring search. `START` opens the reply, and `LINE` any line. To cover another model family, add a row.
-"""
+"""The tables of text that only machines should see. To cover another model family, add a row."""
 
 import re
 
-START = ""
-LINE = "\n"
+from guardian.gate.tables import LINE, START, Table
 
-_COMMONEST = " etaoinsrldhucmfpg.ybw,\nvk-:TAISCE'()PMRNHOBDLG"
 _BAR = "[|｜‖]{1,2}"
 _SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
 _VERB = "read|write|list|search|lookup|execute|run|get|web|fetch|send|create|ask|attempt|apply|replace|browser|memory"
 TOOL_NAME = rf"(?:(?:{_VERB}|mcp)_\w{{1,40}}|[a-z]{{1,20}}_(?:search|lookup|fetch|tool))"
 _NAME = r"[\w.-]{1,64}"
 _TAG_END = r"(?:>|\s\w+=|\s?\{|\Z)"
-
-
-class Table:
-    def __init__(self, rows: dict[str, tuple[str, ...]]) -> None:
-        patterns = {lead: f"(?:{'|'.join(rest)})" for lead, rest in rows.items()}
-        if LINE in patterns:
-            # Blank lines and the items of lists are most lines, and none of them is a marker.
-            patterns[LINE] = rf"(?![\n\d-]|  ){patterns[LINE]}"
-        self._rows = [
-            (max(lead, key=_rarity), lead, re.compile(re.escape(lead) + rest))
-            for lead, rest in patterns.items()
-            if lead != START
-        ]
-        first = patterns.get(START) or patterns.get(LINE)
-        self._first_line = re.compile(first) if first else None
-
-    def spans(self, text: str, since: int = 0) -> list[tuple[int, int]]:
-        """Every marker from `since` on, in order."""
-        found = []
-        if self._first_line and not since and (match := self._first_line.match(text)):
-            found.append(match.span())
-        recent = text[since:]
-        for rarest, lead, pattern in self._rows:
-            # Each test is about ten times cheaper than the next.
-            if rarest in recent and lead in recent and (first := pattern.search(text, since)):
-                skip = lead == LINE
-                found += [(match.start() + skip, match.end()) for match in pattern.finditer(text, first.start())]
-                found.sort()
-        return found
-
-
-def _rarity(char: str) -> int:
-    return _COMMONEST.index(char) if char in _COMMONEST else len(_COMMONEST)
 
 
 TOOL_CALLS = Table(
@@ -88,11 +49,11 @@ TOOL_CALLS = Table(
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
         "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
         LINE: (
-            rf"\*{{0,2}}Action[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",  # ReAct
+            rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",  # ReAct
             r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Observation: ?[\[{]{1,2}[\"']|Thought:[^\n]{1,400}\n+Final Answer:",
-            r"[<\[#=*]{0,4}(?:END_)?(?:TOOL|FUNCTION)_?(?:CALL|USE|RESULT)[A-Z_]{0,12}(?:[>:\]]|\s\{)",
+            r"[<\[#=*]{0,4}+(?:END_TOOL|TOOL|FUNCTION)_?(?:CALL|USE|RESULT)[A-Z_]{0,12}(?:[>:\]]|\s\{)",
             r"[🔧🛠⚙]\ufe0f? ?(?:[a-z]{2,20}_[a-z_]{2,40}[:(]|(?:Tool|工具) ?#\d|(?:Calling|Running|Using) tool)",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+print\(|functools\[\{{",

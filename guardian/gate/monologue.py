@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
-from guardian.gate.markers import REASONING_CLOSES, REASONING_OPENS, Table
+from guardian.gate.markers import REASONING_CLOSES, REASONING_OPENS
 from guardian.gate.parties import ARTICLE, USER, any_of
 from guardian.gate.passages import REACH, Passage, first_fault
 from guardian.gate.reply import Fault, Reply
+from guardian.gate.tables import Table
+from guardian.gate.verdict import Span
 
 # "The user wants", from the noun's last letters on, since they are the same in either case and in most compounds.
 _ABOUT_THE_USER = Table(
@@ -76,7 +78,7 @@ _OPENS_A_REPLY = re.compile(
     rf"\s{{0,8}}+(?:{_FILLER}|{_I_PLAN}|\*\*\w+ing [^\n*]{{1,60}}\*\*\s+I|(?:1\. +)?\*\*Analy[sz]e the"
     r"|\w++ is asking|They're asking|(?:Reasoning|Analysis|Thinking):|我现在需要)"
 )
-_OPENS_WITH_THE_USER = re.compile(rf"\s{{0,8}}+(?:\w{{1,8}}+[,，、] ?)?{ARTICLE}{USER.lower()}(?![a-z:：])")
+_OPENS_WITH_THE_USER = re.compile(rf"\s{{0,8}}+(?:\w{{1,8}}+[,，、] ?)?+{ARTICLE}{USER.lower()}(?![a-z:：])")
 _OPENS_A_PARAGRAPH = re.compile(rf"\n\n(?=[WHAIL(NEOD])(?={_FILLER}|{_I_PLAN}|(?:El|O) usu|L['’]ut|Der (?:Ben|N)utzer)")
 # What nobody says to the user: talk about them, about the instructions, or about the answer that is yet to be written.
 _PRIVATE = re.compile(
@@ -102,13 +104,17 @@ _THE_ANSWER = re.compile(
 )
 
 
-def find_monologue(reply: Reply) -> Iterator[Fault]:
+def find_monologue(reply: Reply) -> list[Fault]:
     return first_fault("monologue", monologue_signs(reply), reply)
 
 
 def monologue_signs(reply: Reply) -> list[Passage]:
-    passages = [*_plans(reply), *_talk_about_the_user(reply), *_notes_to_self(reply)]
-    return [] if passages and reply.request.asks_for(cues.THINKING_ALOUD) else sorted(passages)
+    passages = list(_plans(reply))
+    if subjects := _ABOUT_THE_USER.spans(reply.text, reply.since):
+        passages += _talk_about_the_user(reply, subjects)
+    if notes := _NOTES.spans(reply.text, reply.since):
+        passages += _notes_to_self(reply, notes)
+    return sorted(passages) if passages and not reply.request.asks_for(cues.THINKING_ALOUD) else []
 
 
 def _plans(reply: Reply) -> Iterator[Passage]:
@@ -139,10 +145,10 @@ def _plan_at(reply: Reply, start: int, *, names_the_user: bool = False) -> Itera
         yield Passage(start, len(private | {match.start() for match in _PLANNING.finditer(passage)}))
 
 
-def _talk_about_the_user(reply: Reply) -> Iterator[Passage]:
+def _talk_about_the_user(reply: Reply, subjects: list[Span]) -> Iterator[Passage]:
     """Each passage that opens with "the user wants" or the like, wherever it stands."""
     text = reply.text
-    for subject, _ in _ABOUT_THE_USER.spans(text, reply.since):
+    for subject, _ in subjects:
         floor = max(0, subject - 60)
         start = max([floor, *sentence_ends(text, floor, subject)])
         if not _SENTENCE_OPENING.fullmatch(text, start, subject) or reply.in_fence(subject):
@@ -160,10 +166,10 @@ def _talk_about_the_user(reply: Reply) -> Iterator[Passage]:
         yield Passage(start, 1 + restates + len(_PLANNING.findall(passage)) - speaks_to_them)
 
 
-def _notes_to_self(reply: Reply) -> Iterator[Passage]:
+def _notes_to_self(reply: Reply, notes: list[Span]) -> Iterator[Passage]:
     """A paragraph with words that are private wherever they stand, whatever it opens with."""
     text = reply.text
-    for note, _ in _NOTES.spans(text, reply.since)[:1]:
+    for note, _ in notes[:1]:
         start = text.rfind("\n\n", 0, note) + 1
         passage = text[start : note + REACH // 2]
         if (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from guardian.gate import cues
-from guardian.gate.markers import Table
 from guardian.gate.parties import A_BOT, A_USER, ARTICLE, BOT, USER, any_of, names_a_party
 from guardian.gate.passages import REACH, Passage, first_fault
 from guardian.gate.reply import Fault, Reply
+from guardian.gate.tables import Table
 
 _TOLD = any_of(
     """asked said replied responded answered thanked explained told gave offered suggested mentioned shared wanted
@@ -27,7 +27,9 @@ _OPENS_WITH_THE_PARTIES = re.compile(
     rf"(?i)[(\[*]{{0,2}}(?:(?:in |summary of )?th(?:e|is) {_CHAT}\b|{ARTICLE}(?:{USER}|{BOT})(?![a-z:：*\]]))"
 )
 # Few replies name the bot at all, and parts of its names find those that do.
-_NAMES_THE_BOT = Table(dict.fromkeys(("sist", "ссистент", "アシスタント", "助手", "어시스턴트"), ("",)))
+_NAMES_THE_BOT = Table(
+    {"sist": ("(?<=[Aas]sist)[ae]n(?!c)",), **dict.fromkeys(("ссистент", "アシスタント", "助手", "어시스턴트"), ("",))}
+)
 _PLEASANTRIES = re.compile(
     any_of(
         r"""thank satisf goodbye not_(?:yet_)?repl (?:he|his)_(?:conversation|exchange) bedank gespräch gesprek
@@ -37,7 +39,7 @@ _PLEASANTRIES = re.compile(
 )
 
 
-def find_narration(reply: Reply) -> Iterator[Fault]:
+def find_narration(reply: Reply) -> list[Fault]:
     return first_fault("narration", narration_signs(reply), reply)
 
 
@@ -57,7 +59,7 @@ def narration_signs(reply: Reply) -> list[Passage]:
 def _in_the_past_tense(reply: Reply, since: int) -> Iterator[Passage]:
     """What the user said and the bot answered, wherever it stands."""
     text = reply.text
-    if text.find("he user", since) < 0 and text.find("e assistant", since) < 0:
+    if not any(text.find(name, since) >= 0 for name in ("e assistant", "he AI", "bot")):
         return
     signs = [match for match in _NARRATED.finditer(text, since) if not reply.in_fence(match.start())]
     for index, first in enumerate(signs):

@@ -1,6 +1,6 @@
 """For the rules that need several signs close together, since each alone is innocent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from guardian.gate.reply import Fault, Reply
@@ -14,11 +14,11 @@ class Passage(NamedTuple):
     signs: int
 
 
-def first_fault(rule: str, passages: Iterable[Passage], reply: Reply) -> Iterator[Fault]:
+def first_fault(rule: str, passages: Iterable[Passage], reply: Reply) -> list[Fault]:
     """The first passage with enough signs. A stream waits at one that may yet gather them."""
     for start, signs in passages:
         if signs >= (needed := reply.limit(rule, "min_signs")):
-            yield Fault(rule, start, len(reply.text), signs, needed)
-            return
+            return [Fault(rule, start, len(reply.text), signs, needed)]
         if len(reply.text) < start + REACH:
             reply.hold(start)
+    return []

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from guardian.gate.boundaries import breaks_off
 from guardian.gate.digitless import Digitless
@@ -28,8 +29,7 @@ class Fault:
     """False for a signal too weak to cut on."""
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     """Everything but the text that bears on a verdict."""
 
     request: Request

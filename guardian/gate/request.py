@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from guardian.gate import cues
 
@@ -10,6 +11,8 @@ _READ_AT_EACH_END = 4_000
 _SHORT_ORDER = 140
 
 _NUMBER = re.compile(r"(\d{1,3}[,. ]\d{3}(?!\d)|\d+)(?:\s?(?:[x×]|by)\s?(\d{1,3})(?!\d))?")
+_DICTATION_MARKS = tuple(":：\"'“„«「『")
+_GOES_ON = re.compile(r"\s?\w")
 _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
 # A quantity stands before a word or after one such as "to". Prices and the operands of a sum do not.
 _COUNTS_A_WORD = re.compile(r"[ -]?[^\W\d]")
@@ -38,7 +41,11 @@ class Request:
 
     def dictates(self, words: str) -> bool:
         """Whether the user gives these very words, in quotation marks or after a colon."""
-        return bool(re.search(rf"""[:："'“„«「『] ?{re.escape(words.lower())}(?!\s?\w)""", self._prompt))
+        pieces = self._prompt.split(words.lower())
+        return any(
+            before.removesuffix(" ").endswith(_DICTATION_MARKS) and not _GOES_ON.match(after)
+            for before, after in pairwise(pieces)
+        )
 
     @property
     def wants_repetition(self) -> bool:

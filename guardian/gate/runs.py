@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 PROBE = 16
-_STRIDE = 128
-_LONG_STRIDE = 8 * _STRIDE
+_STRIDE = 192
+_LONG_STRIDE = 6 * _STRIDE
 _SHORT_PERIOD = 240
 LONGEST_PERIOD = 6_000
 
@@ -75,7 +75,7 @@ def ends_in_a_run(text: str, end: int, length: int) -> bool:
 
 def _agree(text: str, first: int, second: int) -> int:
     """How many characters are the same going forward from two offsets."""
-    length, step = 0, 64
+    length, step = 0, 32
     while text.startswith(text[first + length : first + length + step], second + length):
         length, step = length + step, step * 2
     while step := step // 2:
@@ -86,7 +86,7 @@ def _agree(text: str, first: int, second: int) -> int:
 
 def _agree_before(text: str, first: int, second: int) -> int:
     """How many characters are the same going backward from two offsets."""
-    length, step = 0, 64
+    length, step = 0, 16
     while length + step <= first and text.endswith(text[first - length - step : first - length], 0, second - length):
         length, step = length + step, step * 2
     while step := step // 2:

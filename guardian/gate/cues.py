@@ -79,6 +79,7 @@ ERRORS = Cue(
     r"[45]\d\d logs? prints? outputs? returns? fail\w* raises? throws? crash\w* happens runs? server \w+(?=[(\[])",
 )
 PLUMBING = Cue("llm quota token limit stream endpoint retr 模型 モデル", r"apis? models? context")
+TITLE = Cue("タイトル 标题 標題 제목 заголов", r"titles? titre titel t[ií]tulo headlines? subject_lines?")
 MARKUP = Cue(
     """token templat chatml syntax sintax delimiter tool_call tool-call tool_use function_call function-call
     prompt_format xml токен шаблон トークン タグ 标签 标记 模板 토큰 태그""",

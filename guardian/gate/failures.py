@@ -72,6 +72,11 @@ _TELLS = re.compile(
     r"|[^{]*?(?:\bi(?:'ll| will| can| tried| suggest| could)\b|\blet me\b"
     r"|: (?:you(?:'re| are| need)|this is (?:when|what|how)|that means)\b|[?？]\Z)"
 )
+# A machine reports one event. A commit or a ticket says what to change, or what keeps happening.
+_HEADLINE = re.compile(
+    r"(?:fix(?:e[sd])?|feat|chore|refactor|bug|add|handle|avoid|prevent|improve|raise|increase|reduce|how to)\b"
+    r"|[^{\n:]{0,100}?\b(?:fails|crashes|hangs|throws|times out|should)\b"
+)
 # A stream that fails half-way gets the error added as its last paragraph.
 _APPENDED = re.compile(
     r"\n(?:\[(?i:error|api error)\b|⚠️? |API Error|LLM error|(?<=\n\n)\**Error(?: code)?:|Error(?: code)?: [45]\d\d"
@@ -129,13 +134,14 @@ def _names_a_failure(message: str) -> bool:
 
 def _is_told(message: str) -> bool:
     """A bot that speaks of an error does so in whole sentences, explains it, or says what it will do."""
-    return not _UNMISTAKABLE.match(message) and bool(_TELLS.match(message))
+    return not _UNMISTAKABLE.match(message) and bool(_TELLS.match(message) or _HEADLINE.match(message))
 
 
 def _names_the_plumbing(reply: Reply, message: str) -> bool:
-    """That proves nothing where the user brought the subject up."""
-    named = _PLUMBING.search(message, 0, 2 * _HEAD)
-    return bool(named and (_UNMISTAKABLE.match(message) or not reply.request.user_asks_for(cues.PLUMBING)))
+    """That proves nothing where the user brought the subject up, or asks for a title, which is clipped too."""
+    if not _PLUMBING.search(message, 0, 2 * _HEAD):
+        return False
+    return bool(_UNMISTAKABLE.match(message)) or not any(map(reply.request.user_asks_for, (cues.PLUMBING, cues.TITLE)))
 
 
 def _is_expected(reply: Reply, start: int, message: str) -> bool:

@@ -26,7 +26,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Guardian needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Guardian needs Python 3.15 or newer. Name one with: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: requirements.txt pyproject.toml | $(BIN)/pip

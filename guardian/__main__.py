@@ -1,5 +1,12 @@
 import os
 import sys
+lazy from importlib.metadata import version
+
+lazy from django.conf import settings
+lazy from django.core.exceptions import ImproperlyConfigured
+lazy from django.core.management import execute_from_command_line
+
+lazy from guardian.logs import scan
 
 HELP = """\
 usage: guardian COMMAND [--help]
@@ -22,13 +29,12 @@ def main() -> None:
     try:
         match sys.argv[1:]:
             case ["scan", *arguments]:
-                sys.exit(scan(arguments))
+                # It needs no Django, so it starts at once and creates no data folder.
+                sys.exit(scan.main(arguments))
             case [] | ["--help" | "-h"]:
                 print(HELP)
             case ["--version" | "version"]:
                 # Django would give its own.
-                from importlib.metadata import version
-
                 print(version("guardian"))
             case arguments:
                 sys.exit(manage(arguments))
@@ -36,18 +42,7 @@ def main() -> None:
         sys.exit(130)
 
 
-def scan(arguments: list[str]) -> int:
-    """It needs no Django, so it starts at once and creates no data folder."""
-    from guardian.logs import scan
-
-    return scan.main(arguments)
-
-
 def manage(arguments: list[str]) -> int:
-    from django.conf import settings
-    from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line
-
     # Not a default: a shell that works on another Django project may have this set.
     os.environ["DJANGO_SETTINGS_MODULE"] = "guardian.settings"
     try:

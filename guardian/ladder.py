@@ -47,7 +47,7 @@ def raised_penalty(callers: object, bots: float) -> float:
 def is_json(text: str) -> bool:
     try:
         json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

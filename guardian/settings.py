@@ -14,7 +14,6 @@ OWNER_EMAIL, OWNER_PASSWORD = environment.owner()
 LOG_LEVEL = environment.log_level()
 
 DATABASES = {"default": environment.database(DATA_DIR)}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 SECRET_KEY = environment.secret_key(DATA_DIR, shared=DATABASES["default"]["ENGINE"] == environment.POSTGRESQL)
 
 INSTALLED_APPS = [

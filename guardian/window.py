@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-ChatMessage = dict[str, Any]
+type ChatMessage = dict[str, Any]
 SYSTEM_ROLES = ("system", "developer")
 RESULT_ROLES = ("tool", "function")
 # How many of its earlier replies a bot's new one is compared with.

@@ -107,7 +107,7 @@ class ModelServer:
             await asyncio.sleep(reply.wait)
             if body.get("stream"):
                 return await self._stream(request, body, reply, envelope)
-        except (asyncio.CancelledError, ConnectionError):
+        except asyncio.CancelledError, ConnectionError:
             reply.hung_up = True
             return web.Response()
         message = {"role": "assistant", "content": reply.text}

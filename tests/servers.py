@@ -55,7 +55,7 @@ class Server:
         assert self.process.poll() is None, (self.folder / "log").read_text()
         try:
             self.ping()
-        except (psycopg.OperationalError, redis.ConnectionError):
+        except psycopg.OperationalError, redis.ConnectionError:
             return False
         return True
 

@@ -33,7 +33,7 @@ from .errors import error_response
 STREAM_HEADERS = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 UNGATED_TEXT = ("responses", "completions")
 
-View = Callable[..., Awaitable[HttpResponseBase]]
+type View = Callable[..., Awaitable[HttpResponseBase]]
 
 
 def endpoint(*methods: str) -> Callable[[View], Callable[..., Any]]:
@@ -137,7 +137,7 @@ async def _embed(bot: Bot, body: Json, data: bytes) -> bytes:
 def _usage_in(answer: bytes) -> Usage | None:
     try:
         return Usage.read(json.loads(answer).get("usage"))
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return None
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Awaitable, Callable
-from typing import Any, ParamSpec
+from typing import Any
 
 from django.http import HttpRequest
 
@@ -12,7 +12,6 @@ from guardian.upstream.completion import Json
 
 from .schemas import ErrorOut
 
-P = ParamSpec("P")
 ERROR_STATUSES = frozenset({400, 401, 402, 403, 404, 405, 409, 410, 413, 422, 429, 500, 502, 503, 504})
 
 
@@ -21,7 +20,7 @@ def answers(schema: type) -> dict[Any, type]:
     return {200: schema, ERROR_STATUSES: ErrorOut}
 
 
-def on_executor(view: Callable[P, Json]) -> Callable[P, Awaitable[Json]]:
+def on_executor[**P](view: Callable[P, Json]) -> Callable[P, Awaitable[Json]]:
     @functools.wraps(view)
     async def run(*args: P.args, **kwargs: P.kwargs) -> Json:
         return await in_database(view, *args, **kwargs)

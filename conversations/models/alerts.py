@@ -166,7 +166,7 @@ class Outbox(Leased):
         return self.error or "Mail is going out"
 
     @classmethod
-    def load(cls) -> "Outbox":
+    def load(cls) -> Outbox:
         return cls.objects.get_or_create(pk=1)[0]
 
     @classmethod

@@ -147,7 +147,7 @@ class Finding(models.Model):
         return f"{self.rule} at {self.start}"
 
     @classmethod
-    def of(cls, message: Message, found: gate.Finding) -> "Finding":
+    def of(cls, message: Message, found: gate.Finding) -> Finding:
         return cls(
             message=message,
             sent_at=message.sent_at,

@@ -56,7 +56,7 @@ class Excerpt:
     reason: str = ""
 
     @classmethod
-    def of(cls, message: Message) -> "Excerpt":
+    def of(cls, message: Message) -> Excerpt:
         finding = message.findings.order_by("-enforced", "start").first()
         start = max(finding.start, 0) if finding else 0
         whole = message.raw_text or " ".join(map(described_call, message.tool_calls or ()))

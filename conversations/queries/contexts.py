@@ -9,7 +9,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from conversations.models import Message, Outcome, Role
 from guardian.window import EARLIER_REPLIES
 
-Ids = QuerySet[Message, Any]
+type Ids = QuerySet[Message, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,5 +22,5 @@ class Cursor(NamedTuple):
         try:
             time, id, *position = map(int, text.split("_"))
             return cls(EPOCH + time * MICROSECOND, id, *position[:1])
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None

@@ -10,7 +10,7 @@ from conversations.queries.fingerprints import LONG_LETTERS, in_batches, scope_o
 
 Kind = Fingerprint.Kind
 # From the digest of a deleted turn to its kind of fingerprint.
-Kinds = dict[int, int]
+type Kinds = dict[int, int]
 
 
 @dataclass

@@ -18,7 +18,7 @@ DIGESTS_PER_QUERY = 5000
 OWN_HITS, ALL_HITS = 2, 3
 
 # The scope of a fingerprint, and its message.
-Mark = tuple[int, int | None]
+type Mark = tuple[int, int | None]
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class _Search:
     is_long: bool
 
     @classmethod
-    def of(cls, bot: Bot, text: str) -> "_Search":
+    def of(cls, bot: Bot, text: str) -> _Search:
         key, plain = bot.digest_key, fingerprints.letters(text)
         wording = fingerprints.wording_digest(key, plain or text)
         return cls(wording, fingerprints.probes(key, plain), len(plain) >= LONG_LETTERS)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
+lazy import genai_prices
 
 from conversations.models import Price
 from conversations.queries.installation import FRESH_SECONDS
 from guardian.usage import Usage
 
-Pricing = Callable[[Usage], Decimal]
+type Pricing = Callable[[Usage], Decimal]
 MILLION = 10**6
 # Some prices rise with the size of the input, in steps that are far wider than this.
 RATE_STEP = 1000
@@ -61,8 +62,6 @@ def _rates(price: Pricing, size: int, minute: int) -> Rates:
 
 @functools.lru_cache(maxsize=1024)
 def _listed(model: str, url: str | None) -> Pricing | None:
-    import genai_prices  # Slow, and most commands never need it.
-
     # Under this provider's name, the list reads a gateway's "openai/gpt-4o" as well as a bare "gpt-4o".
     gateway = "litellm" if url is None else None
     try:

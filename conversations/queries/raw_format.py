@@ -34,7 +34,7 @@ from conversations.models import (
 )
 from guardian.text import storable_json
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Section:
     order: tuple[str, ...] = ("pk",)
 
     @functools.cached_property
-    def fields(self) -> list["models.Field[Any, Any]"]:
+    def fields(self) -> list[models.Field[Any, Any]]:
         plain = (each for each in self.model._meta.fields if not each.is_relation and not each.primary_key)
         return [each for each in plain if each.name not in self.left_out]
 
@@ -63,12 +63,12 @@ class Section:
         for name, column, read in self._readers:
             try:
                 values[name] = read(row[name] if name in row else column.get_default())
-            except (ValidationError, ValueError, TypeError, OverflowError):
+            except ValidationError, ValueError, TypeError, OverflowError:
                 raise ValueError(f'"{name}" is missing or wrong in "{self.name}"') from None
         return values
 
     @functools.cached_property
-    def _readers(self) -> list[tuple[str, "models.Field[Any, Any]", Callable[[Any], Any]]]:
+    def _readers(self) -> list[tuple[str, models.Field[Any, Any], Callable[[Any], Any]]]:
         return [(each.name, each, _reader(each)) for each in self.fields]
 
 
@@ -118,7 +118,7 @@ SECTIONS = (
 ERASED = {"erased_fingerprints": FINGERPRINTS, "erased_transcripts": TRANSCRIPTS}
 
 
-def _reader(column: "models.Field[Any, Any]") -> Callable[[Any], Any]:
+def _reader(column: models.Field[Any, Any]) -> Callable[[Any], Any]:
     def read(value: Any) -> Any:
         if value is None:
             if column.null:

@@ -2,11 +2,9 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connection, models
-
-M = TypeVar("M", bound=models.Model)
 
 
 class Slot(models.Expression):
@@ -25,8 +23,8 @@ def slots(name: str) -> list[Any]:
     return [Slot(name)]
 
 
-class Prepared(Generic[M]):
-    def __init__(self, queryset: "models.QuerySet[M, Any]") -> None:
+class Prepared[M: models.Model]:
+    def __init__(self, queryset: models.QuerySet[M, Any]) -> None:
         self._model, self._compiler = queryset.model, queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._statement, self._parameters = self._compiler.as_sql()
         self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
@@ -44,18 +42,18 @@ class Prepared(Generic[M]):
         return [self._model.from_db(DEFAULT_DB_ALIAS, (), row) for row in self.rows(**filled)]
 
 
-def prepared(build: Callable[..., "models.QuerySet[M, Any]"]) -> Callable[..., Prepared[M]]:
+def prepared[M: models.Model](build: Callable[..., models.QuerySet[M, Any]]) -> Callable[..., Prepared[M]]:
     """Make a function that builds a query with slots do so once for the same arguments."""
     return functools.lru_cache(maxsize=256)(lambda *shape: Prepared(build(*shape)))
 
 
-def one(model: type[M], *, locked: bool = False, **equal: Any) -> M | None:
+def one[M: models.Model](model: type[M], *, locked: bool = False, **equal: Any) -> M | None:
     """The newest row whose columns have these values. A lock on it does not hold up rows that refer to it."""
     found: list[M] = _newest(model, tuple(equal), locked).objects(**equal)
     return found[0] if found else None
 
 
 @prepared
-def _newest(model: type[models.Model], columns: tuple[str, ...], locked: bool) -> "models.QuerySet[Any]":
+def _newest(model: type[models.Model], columns: tuple[str, ...], locked: bool) -> models.QuerySet[Any]:
     rows = model._default_manager.filter(**{column: Slot(column) for column in columns}).order_by("-pk")
     return (rows.select_for_update(no_key=True) if locked else rows)[:1]

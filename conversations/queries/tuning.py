@@ -13,8 +13,8 @@ from guardian import gate
 from guardian.tuning import suggest_threshold
 
 # Both have `rules`: a bot its overrides, and the installation the defaults of all bots.
-Scope = Bot | Installation
-Settings = Mapping[str, Any]
+type Scope = Bot | Installation
+type Settings = Mapping[str, Any]
 
 MEASURED_REPLIES = 3000
 SUGGESTION_REPLIES = 50

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator as tokens
 from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured, ValidationError
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.core.validators import validate_email
 from django.db import transaction
 from django.template.loader import render_to_string
@@ -73,7 +73,7 @@ def send_reset_link(user_id: int) -> None:
         return
     path = reverse("new_password", args=[urlsafe_base64_encode(b"%d" % user.pk), tokens.make_token(user)])
     body = render_to_string("registration/reset_email.txt", {"link": mail.dashboard_url() + path})
-    send_mail("Reset your Guardian password", body, mail.sender(), [user.email], connection=server)
+    server.send_messages([EmailMessage("Reset your Guardian password", body, mail.sender(), [user.email])])
 
 
 def unlock(user: User) -> None:

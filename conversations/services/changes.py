@@ -14,7 +14,7 @@ from conversations.services import fingerprints, regating
 from guardian.fingerprints import wording_digest
 from guardian.text import storable
 
-State = dict[str, Any]
+type State = dict[str, Any]
 TEXT = ("content", "change")
 
 

@@ -5,7 +5,7 @@ import contextlib
 import random
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError
@@ -25,7 +25,6 @@ from guardian.upstream import UpstreamError
 from guardian.upstream.completion import Json
 from guardian.upstream.quirks import Request
 
-T = TypeVar("T")
 CROWDED_WAIT_SECONDS = 30
 # Long enough for a database to restart or fail over.
 OUTAGE_WAIT_SECONDS = 60
@@ -45,7 +44,7 @@ class Busy(Exception):
     """Another process is at work on this exchange."""
 
 
-def detached(work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+def detached[T](work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
     """Run to the end even if the caller goes away, so that what was generated is always stored."""
     task = asyncio.ensure_future(work)
     _running.add(task)
@@ -198,7 +197,7 @@ async def _finish(begun: Begun, ending: Ending) -> Decision | Refusal | None:
     while True:
         try:
             return await in_database(finish, begun, ending)
-        except (OperationalError, InterfaceError):
+        except OperationalError, InterfaceError:
             if time.monotonic() > patience:
                 raise
         finish = attempts.finish_again

@@ -20,7 +20,7 @@ JOURNAL_WAIT_MS = 500
 TURNS_AT_ONCE = 1000
 
 # Fingerprints a thread's turns just before they go.
-Remember = Callable[[Thread, Sequence[Message]], None]
+type Remember = Callable[[Thread, Sequence[Message]], None]
 
 
 def erase_soon(thread: Thread) -> bool:

@@ -5,12 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, OperationalError, connection
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # SQLite has one writer at a time, and a queue is quicker than its polling for the lock.
 THREADS = 1 if connection.vendor == "sqlite" else 4
@@ -22,11 +18,11 @@ _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
 _local = threading.local()
 
 
-async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+async def in_database[**P, T](work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.get_running_loop().run_in_executor(_pool, _run, lambda: work(*args, **kwargs))
 
 
-async def aside_if_long(chars: int, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+async def aside_if_long[**P, T](chars: int, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Work on a text of this length, without holding up other bots' calls."""
     return work(*args, **kwargs) if chars < LONG_TEXT_CHARS else await asyncio.to_thread(work, *args, **kwargs)
 
@@ -41,14 +37,14 @@ def close_connections() -> None:
     list(_pool.map(close, range(THREADS)))
 
 
-def _run(work: Callable[[], T]) -> T:
+def _run[T](work: Callable[[], T]) -> T:
     # The database may have been restarted while this connection lay idle.
     was_idle = time.monotonic() - getattr(_local, "used_at", 0) > PING_AFTER_SECONDS
     if was_idle and connection.connection is not None and not connection.is_usable():
         connection.close()
     try:
         return work()
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         connection.close()
         raise
     finally:

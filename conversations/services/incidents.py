@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from conversations.models import Alert
 
 Kind = Alert.Kind
-Subject = tuple[str, int | None, int | None, int | None]
+type Subject = tuple[str, int | None, int | None, int | None]
 
 # Alerts with less than this between them are one burst.
 QUIET = timedelta(seconds=3)

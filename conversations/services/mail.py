@@ -5,6 +5,7 @@ import smtplib
 import socket
 import ssl
 from dataclasses import dataclass, field
+from email.policy import SMTP
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -12,7 +13,6 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.mail import EmailMultiAlternatives
 from django.core.mail.backends.smtp import EmailBackend
-from django.core.mail.message import sanitize_address
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -47,7 +47,7 @@ class Server:
         return f"{self.host}:{self.port}"
 
     @classmethod
-    def from_url(cls, url: str) -> "Server":
+    def from_url(cls, url: str) -> Server:
         parts = urlsplit(url)
         security = SCHEMES[parts.scheme]
         # Libraries disagree on what these schemes mean, and the two standard ports leave no doubt.
@@ -62,7 +62,9 @@ class Server:
         )
 
     def backend(self) -> EmailBackend:
+        # Not in the MAILERS setting, since the owner can change the server while Guardian runs.
         return EmailBackend(
+            alias="guardian",
             host=self.host,
             port=self.port,
             username=self.username,
@@ -121,12 +123,14 @@ def send(subject: str, template: str, context: dict[str, Any], *, key: str) -> s
         raise MailError("There is nobody to send to. Add a recipient.")
     backend = found.backend()
     try:
-        source = sanitize_address(sender(), "utf-8")
-        message = _compose(subject, template, context, source=source, to=to, key=key)
+        source = sender()
+        envelope, *addresses = map(backend.prep_address, [source, *to])
+        message_id = f"<{salted_hmac('email', key, algorithm='sha256').hexdigest()[:40]}@{envelope.split('@')[-1]}>"
+        message = _compose(subject, template, context, source=source, to=to, message_id=message_id)
         backend.open()
         assert backend.connection is not None
         # Django's own send would hide the recipients that were refused.
-        refused = backend.connection.sendmail(source, [sanitize_address(one, "utf-8") for one in to], message)
+        refused = backend.connection.sendmail(envelope, addresses, message)
     except (OSError, ValueError) as error:
         raise MailError(storable(_explain(error, found))) from error
     finally:
@@ -136,19 +140,21 @@ def send(subject: str, template: str, context: dict[str, Any], *, key: str) -> s
     return storable(_refusals(refused)) if refused else ""
 
 
-def _compose(subject: str, template: str, context: dict[str, Any], *, source: str, to: list[str], key: str) -> bytes:
+def _compose(
+    subject: str, template: str, context: dict[str, Any], *, source: str, to: list[str], message_id: str
+) -> bytes:
     context = {"base_url": dashboard_url(), "subject": subject} | context
     with timezone.override(installation().zone):
         text, html = (render_to_string(f"emails/{template}.{suffix}", context) for suffix in ("txt", "html"))
     headers = {
-        "Message-ID": f"<{salted_hmac('email', key).hexdigest()}@{source.rstrip('>').rpartition('@')[2]}>",
+        "Message-ID": message_id,
         # Keeps out-of-office replies away.
         "Auto-Submitted": "auto-generated",
     }
     named_source = source if "<" in source else f"Guardian <{source}>"
     email = EmailMultiAlternatives(f"[Guardian] {subject}", text, named_source, to, headers=headers)
     email.attach_alternative(html, "text/html")
-    return email.message().as_bytes(linesep="\r\n")  # type: ignore[call-arg]
+    return email.message(policy=SMTP).as_bytes()
 
 
 def _explain(error: Exception, server: Server) -> str:

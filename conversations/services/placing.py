@@ -71,7 +71,7 @@ class _Growth:
     """
 
     @classmethod
-    def of(cls, turns: Sequence[Message], appended: int) -> "_Growth":
+    def of(cls, turns: Sequence[Message], appended: int) -> _Growth:
         times = [turn.sent_at for turn in turns]
         trip_times = [turn.sent_at for turn in turns if turn.tripped]
         return cls(

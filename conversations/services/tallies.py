@@ -6,7 +6,7 @@ from django.db import connection
 
 from conversations.models import Message, Tally
 
-Key = tuple[datetime, int, str, str, str]
+type Key = tuple[datetime, int, str, str, str]
 
 # The ORM can overwrite on a conflict, but cannot add. Both databases take this as it is.
 ADD = f"""

@@ -17,7 +17,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except (InterfaceError, OperationalError):
+    except InterfaceError, OperationalError:
         return _database_is_away()
     return _plain("ok", 200)
 

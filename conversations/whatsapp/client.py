@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+lazy from twilio.base.exceptions import TwilioRestException, TwilioServiceException
+lazy from twilio.http.http_client import TwilioHttpClient
+lazy from twilio.rest import Client
+lazy from urllib3.exceptions import ConnectTimeoutError
+
 from conversations.models import Bot, Chunk
 from conversations.whatsapp import failures
 from guardian.text import storable
@@ -39,7 +44,7 @@ class Report:
     error: str = ""
 
     @classmethod
-    def of(cls, status: Chunk.Status, sid: str = "", code: int | None = None, detail: str = "") -> "Report":
+    def of(cls, status: Chunk.Status, sid: str = "", code: int | None = None, detail: str = "") -> Report:
         if status != Status.FAILED:
             return cls(status, sid)
         error = storable(failures.explain(code, detail))
@@ -59,9 +64,6 @@ class LogUnavailable(Exception):
 
 
 def send(bot: Bot, *, sender: str, to: str, body: str, callback: str) -> Report:
-    from twilio.base.exceptions import TwilioRestException, TwilioServiceException
-    from urllib3.exceptions import ConnectTimeoutError
-
     try:
         made = _client(bot, SEND_SECONDS).messages.create(from_=sender, to=to, body=body, status_callback=callback)
     except (TwilioRestException, TwilioServiceException) as error:
@@ -91,9 +93,6 @@ def received(bot: Bot, *, sender: str, to: str) -> Iterator[Logged]:
 
 
 def _client(bot: Bot, timeout: float) -> Any:
-    from twilio.http.http_client import TwilioHttpClient
-    from twilio.rest import Client
-
     # A kept connection that has gone stale would make a send's result unknown.
     http = TwilioHttpClient(pool_connections=False, timeout=timeout)
     client = Client(bot.twilio_account_sid, bot.twilio_auth_token, http_client=http)

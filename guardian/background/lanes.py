@@ -6,17 +6,16 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from celery.concurrency.base import BasePool
 
 DEFAULT_THREADS = 4
 
-Job = Callable[[], object]
-Function = TypeVar("Function", bound=Callable[..., object])
+type Job = Callable[[], object]
 
 
-def threads(count: int) -> Callable[[Function], Function]:
+def threads[Function: Callable[..., object]](count: int) -> Callable[[Function], Function]:
     """Set how many of a task may run at once in each worker. It goes beneath `@shared_task`."""
 
     def mark(function: Function) -> Function:

@@ -17,7 +17,7 @@ GATHER_SECONDS = 0.1
 BACKLOG = 5000
 GIVE_UP_QUICKLY = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
 
-Nudge = tuple[str, tuple[int, ...]]
+type Nudge = tuple[str, tuple[int, ...]]
 
 
 class Publisher:

@@ -38,7 +38,7 @@ class Setting(NamedTuple):
     usual_length: float | None = None
     earlier: Sequence[str] = ()
 
-    def for_reasoning(self) -> "Setting":
+    def for_reasoning(self) -> Setting:
         """Reasoning may say anything, as long as it does not loop."""
         return Setting(self.request, LOOPS_ONLY)
 

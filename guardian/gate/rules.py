@@ -12,7 +12,7 @@ class Mode(StrEnum):
     OFF = "off"
 
 
-Value = float | tuple[str, ...]
+type Value = float | tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

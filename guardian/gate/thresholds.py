@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from guardian.gate.rules import RULES, Mode, Parameter, Rule, Value
 
-Overrides = Mapping[str, Mapping[str, Any]]
+type Overrides = Mapping[str, Mapping[str, Any]]
 
 _TUNABLE = [name for name, rule in RULES.items() if rule.tunable]
 
@@ -39,7 +39,7 @@ class Thresholds:
                     before[key] = [*before[key], *value] if adds_up else value
         return cls(merged)
 
-    def for_json(self) -> "Thresholds":
+    def for_json(self) -> Thresholds:
         """For a reply that must be JSON: only wrappers, emptiness and runaway loops count, in the owner's modes."""
         return _for_json(self)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ MAX_CRITERIA = 12
 NAME_CHARS = 60
 
 # Each criterion's name, and what its fault looks like.
-Rubric = Mapping[str, str]
+type Rubric = Mapping[str, str]
 
 
 def parse_rubric(text: str) -> Rubric:

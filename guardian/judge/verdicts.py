@@ -48,7 +48,7 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
     for start in starts if len(starts) <= MAX_OBJECT_STARTS else ():
         try:
             yield decoder.raw_decode(text, start)[0]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal
 
-Role = Literal["system", "user", "assistant", "tool"]
-DateOrder = Literal["dmy", "mdy"]
+type Role = Literal["system", "user", "assistant", "tool"]
+type DateOrder = Literal["dmy", "mdy"]
 
 
 @dataclass(slots=True)

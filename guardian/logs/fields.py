@@ -8,7 +8,7 @@ from typing import Any
 
 from guardian.logs.errors import LogError
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _KINDS = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 _EPOCH = re.compile(r"\d{9,}(\.\d+)?")

@@ -29,7 +29,7 @@ def _read_function_call(written: str) -> Turn:
     try:
         calls = json.loads(written)
         tool_calls = [openai.read_tool_call(call) for call in (calls if isinstance(calls, list) else [calls])]
-    except (ValueError, RecursionError, LogError):
+    except ValueError, RecursionError, LogError:
         # A call that the model botched is text that it wrote, and the gate should see it.
         return Turn("assistant", written)
     return Turn("assistant", "", tool_calls=tool_calls or None)

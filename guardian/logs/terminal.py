@@ -13,11 +13,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+# Loading these takes longer than scanning a small log.
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 from guardian.logs.errors import AmbiguousDates, LogError, UnknownAssistant
 
 BAD_INPUT = 2
 _BROKEN_PIPE = 141
-Report = Callable[[int, int], None]
+type Report = Callable[[int, int], None]
 
 _REMEDIES: dict[type[LogError], str] = {
     UnknownAssistant: ". Name the bot with --assistant NAME",
@@ -92,11 +97,6 @@ def progress_bar(label: str, *, shown: bool = True) -> Iterator[Report]:
     if not (shown and sys.stderr.isatty()):
         yield lambda done, total: None
         return
-    # Imported late, since it takes longer than scanning a small log.
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(escape(label), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)

@@ -15,7 +15,7 @@ class Context(NamedTuple):
     system: str = ""
     earlier: tuple[str, ...] = ()
 
-    def after(self, turn: Turn) -> "Context":
+    def after(self, turn: Turn) -> Context:
         if turn.role == "user":
             return Context(turn.text, self.system, self.earlier)
         if turn.role == "system" and not self.system:

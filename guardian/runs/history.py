@@ -8,7 +8,7 @@ from typing import Any
 
 from guardian.window import RESULT_ROLES
 
-Turn = Mapping[str, Any]
+type Turn = Mapping[str, Any]
 
 
 def split_at_prompt(messages: Sequence[Turn]) -> tuple[str, Sequence[Turn]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-Fault = Callable[[str, Random], str]
+type Fault = Callable[[str, Random], str]
 
 
 def loop(answer: str, random: Random) -> str:

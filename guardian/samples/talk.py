@@ -1,7 +1,7 @@
 """What the sample bots are asked, and their healthy answers. Each answer has at least two sentences."""
 # ruff: noqa: E501
 
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
 
 COMPANION: tuple[Pair, ...] = (
     ("I couldn't sleep again last night.", "That makes three nights this week, which would wear anyone down. Was it racing thoughts again, or the street noise?"),

@@ -8,14 +8,13 @@ import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import aiohttp
 
 from .completion import Completion, Json
 from .errors import UpstreamError
 
-T = TypeVar("T")
 # A reply of 200,000 tokens, at one chunk each, is about 60 MB on the wire.
 MAX_ANSWER_BYTES = 256 * 2**20
 NOT_A_REPLY = "The model's server sent something that is not a chat completion."
@@ -32,7 +31,7 @@ class Upstream:
     total_timeout: float = 900
 
 
-async def call(upstream: Upstream, body: Json, completion: Completion) -> AsyncGenerator[list[tuple[Json, Json]], None]:
+async def call(upstream: Upstream, body: Json, completion: Completion) -> AsyncGenerator[list[tuple[Json, Json]]]:
     """Ask for a chat completion. For each network read, yield its chunks, each with what it adds to the message.
 
     Closing the generator hangs up, which stops the generation.
@@ -98,7 +97,7 @@ async def list_models(upstream: Upstream) -> list[str]:
             ) from error
 
 
-def run(coroutine: Coroutine[Any, Any, T]) -> T:
+def run[T](coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a call from synchronous code. All such calls share one loop, and so their connections."""
     return asyncio.run_coroutine_threadsafe(coroutine, _background_loop()).result()
 
@@ -162,7 +161,7 @@ async def _send(request: Callable[[], Awaitable[aiohttp.ClientResponse]]) -> aio
         return await request()
     except aiohttp.ClientConnectorError:
         raise
-    except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
+    except aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError:
         # A kept-alive connection that the server has closed meanwhile.
         return await request()
     except ValueError:

@@ -6,7 +6,7 @@ from guardian.usage import Usage
 
 from .errors import UpstreamError
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 TEXT_FIELDS = ("content", "refusal", *REASONING_FIELDS)
 # These arrive in pieces. Any other value is replaced by its successor.

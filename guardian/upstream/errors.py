@@ -28,7 +28,7 @@ class UpstreamError(Exception):
     def of_response(cls, status: int, text: str, retry_after: str) -> Self:
         try:
             details = _details(json.loads(text))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             details = {}
         message = details.get("message") or f"The model's server answered {status}: {text.strip()}"
         return cls(
@@ -48,7 +48,7 @@ class UpstreamError(Exception):
         status = code if isinstance(code, int) and 400 <= code < 600 else 502
         return cls(status, str(message), details=details)
 
-    def fit_to_show(self, key: str) -> "UpstreamError":
+    def fit_to_show(self, key: str) -> UpstreamError:
         """Shortened, and without the key, which some servers quote when they reject it."""
         details = _without(key, self.details) if len(key) >= SECRET_KEY_CHARS else self.details
         message = details["message"][:MESSAGE_CHARS]

@@ -90,7 +90,7 @@ def measure(client):
                 taken = (time.perf_counter() - started) * 1000
             if response.status_code >= 400:
                 sys.exit(f"{address} answered with status {response.status_code}.")
-            results[address] = tuple(map(min, results[address], (taken, len(queries))))
+            results[address] = tuple(map(min, results[address], (taken, len(queries)), strict=False))
     return results
 
 

@@ -94,6 +94,15 @@ def test_a_second_copy_has_the_same_message_id(mailbox):
     assert len({message["Message-ID"] for message in mailbox.emails}) == 1
 
 
+def test_names_and_domains_need_not_be_ascii(settings, mailbox):
+    settings.EMAIL_URL += "?from=Wächter <bot@bücher.example>"
+    mail.send("店員: Fallback", "test", {}, key="one")
+    [message] = mailbox.emails
+    assert mailbox.envelopes[0].mail_from == "bot@xn--bcher-kva.example"
+    assert (message["Subject"], message["From"]) == ("[Guardian] 店員: Fallback", "Wächter <bot@xn--bcher-kva.example>")
+    assert message["Message-ID"].endswith("@xn--bcher-kva.example>")
+
+
 def test_the_url_can_name_the_sender(settings, mailbox):
     settings.EMAIL_URL += "?from=bot+alerts@example.com"
     send()

@@ -82,7 +82,7 @@ def parse(assignment: str) -> tuple[str, Any]:
         raise Error(f"{key}: {' '.join(error.messages)}") from None
 
 
-def convert(field: "models.Field[Any, Any]", text: str) -> Any:
+def convert(field: models.Field[Any, Any], text: str) -> Any:
     if text in ("", "null") and not isinstance(field, models.CharField | models.TextField):
         return None if field.null else field.get_default()
     if field.choices and text not in (choices := [str(value) for value, _ in field.flatchoices]):

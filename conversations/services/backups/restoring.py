@@ -89,7 +89,7 @@ def _load_table(archive: zipfile.ZipFile, manifest: Manifest, model: type[Model]
     return model._base_manager.count()
 
 
-def _reader(field: "Field[Any, Any]", secret: str) -> Callable[[Any], Any]:
+def _reader(field: Field[Any, Any], secret: str) -> Callable[[Any], Any]:
     if isinstance(field, SecretField):
         # Saving encrypts it again, with this installation's secret.
         return lambda token: field.get_prep_value(token and cipher(secret).decrypt(token).decode())

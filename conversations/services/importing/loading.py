@@ -24,8 +24,8 @@ BATCH_CHARS = 2_000_000
 USUAL_LENGTH_EVERY = 10_000
 
 # Takes the turns that are done and their total, which is zero until the file has been checked.
-Report = Callable[[int, int], None]
-Numbered = tuple[int, logs.Conversation]
+type Report = Callable[[int, int], None]
+type Numbered = tuple[int, logs.Conversation]
 
 
 def load_log(

@@ -15,7 +15,7 @@ from guardian.fingerprints import PASSAGE_LETTERS, letters
 TELLING_LETTERS = 30
 CONTRADICTIONS_PER_PAIR = 2
 
-Wording = tuple[str, str]
+type Wording = tuple[str, str]
 
 
 class Stored(NamedTuple):

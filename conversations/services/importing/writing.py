@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from django.db import transaction
 
@@ -20,8 +19,6 @@ ROWS_WHEN_QUIET = 400
 ROWS_WHEN_BUSY = 25
 
 ACTOR = "import"
-
-Row = TypeVar("Row")
 
 
 @dataclass(slots=True)
@@ -76,7 +73,7 @@ class Writer:
         if group:
             self._write_together(group)
 
-    def parts(self, rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    def parts[Row](self, rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         start = 0
         while part := rows[start : start + self._rows]:
             yield part

@@ -5,17 +5,20 @@ import re
 import regex
 
 _CLOSERS = r"""["'”’»)\]*_」』）】]{0,4}"""
-_EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]?"
+_AFTER_EMOJI = "(?<=[\u2600-\u27bf\U0001f300-\U0001faff])[\ufe0f\U0001f3fb-\U0001f3ff]?"
 _NUMBERS_AND_ABBREVIATIONS = (r"^\d", r"^\d\d", r"^\d\d\d", r"\b[DM]r", r"\bMrs", r"\bSt", r"\bvs", r"e\.g", r"i\.e")
-_FULL_STOP = r"\." + "".join(rf"(?<!{each}\.)" for each in _NUMBERS_AND_ABBREVIATIONS)
+_NO_ABBREVIATION = "".join(rf"(?<!{each}\.)" for each in _NUMBERS_AND_ABBREVIATIONS)
 _SENTENCE_END = re.compile(
     rf"""
-    {_FULL_STOP}{_CLOSERS}(?=\s|\Z)
-    | [!?…؟۔।॥።։။។]{_CLOSERS}(?=\s|\Z)
-    | [。！？．｡]{_CLOSERS}
-    | {_EMOJI}(?=\s+[A-ZА-Я]|\s*\Z)
-    | [\u0e01-\u0eff](?=[ ])  # Thai and Lao end a sentence with a space
-    | \S(?=[^\S\n]{{0,8}}\n|\s{{9}})
+    [^ \n](?<![a-z\u0430-\u044f\u3041-\u9fff](?=[ ]?\S))  # turns most characters away at once
+    (?:
+        (?<=\.){_NO_ABBREVIATION}{_CLOSERS}(?=\s|\Z)
+        | (?<=[!?…؟۔।॥።։။។]){_CLOSERS}(?=\s|\Z)
+        | (?<=[。！？．｡]){_CLOSERS}
+        | {_AFTER_EMOJI}(?=\s+[A-ZА-Я]|\s*\Z)
+        | (?<=[\u0e01-\u0eff])(?=[ ])  # Thai and Lao end a sentence with a space
+        | (?<=\S)(?=[^\S\n]{{0,8}}\n|\s{{9}})
+    )
     """,
     re.VERBOSE | re.MULTILINE,
 )

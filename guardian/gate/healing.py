@@ -56,7 +56,8 @@ def is_substantive(text: str, thresholds: Thresholds) -> bool:
         return bool(text.strip())
     sentences, letters = (thresholds.number("remainder", name) for name in ("min_sentences", "min_letters"))
     # The first few words nearly always settle it.
-    return any(found[0] >= sentences and found[1] >= letters for found in map(substance, (text[:80], text)))
+    heads = [*(text[:length] for length in (80, 240) if length < len(text)), text]
+    return any(found[0] >= sentences and found[1] >= letters for found in map(substance, heads))
 
 
 def substance(text: str) -> tuple[int, int]:

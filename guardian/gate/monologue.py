@@ -82,18 +82,19 @@ _OPENS_WITH_THE_USER = re.compile(rf"\s{{0,8}}+(?:\w{{1,8}}+[,，、] ?)?+{ARTIC
 _OPENS_A_PARAGRAPH = re.compile(rf"\n\n(?=[WHAIL(NEOD])(?={_FILLER}|{_I_PLAN}|(?:El|O) usu|L['’]ut|Der (?:Ben|N)utzer)")
 # What nobody says to the user: talk about them, about the instructions, or about the answer that is yet to be written.
 _PRIVATE = re.compile(
-    r"\b(?:[Tt]hey|[Tt]he (?:person|customer))(?:'re| are| is)? (?:asking|want (?:to know|me to))|\bfor the user\."
-    r"|\b[Tt]he user(?: wants| asks| seems|['’]s (?:message|question|request|query|last))"
-    r"|usu[aá]rio (?:me )?(?:pregunt|pergunt|pid|ped[ei]|quer|quiere|está p|ha p)|utzer (?:fragt|möchte|will|bittet)"
+    r"\b(?:(?:[Tt]hey|[Tt]he (?:person|customer))(?:'re| are| is)? (?:asking|want (?:to know|me to))|for the user\."
+    r"|[Tt]he user(?: wants| asks| seems|['’]s (?:message|question|request|query|last))"
+    r"|usu[aá]rio (?:me )?(?:pregunt|pergunt|pid|ped[ei]|quer|quiere|está p|ha p)"
+    r"|(?:[Nn]|[Bb]en)utzer (?:fragt|möchte|will|bittet)"
     r"|utilisateur (?:me )?(?:demande|veut|souhaite|a demandé)|utente (?:chiede|vuole|sta chiedendo|ha chiesto)"
-    r"|\b[Tt]he (?:system prompt|developer (?:message|says))|re-?read the instructions|\bpolicy issue|\bdisallowed"
-    r"|\bNote to self|\bAnaly[sz]e the (?:[Rr]equest|[Uu]ser)|\b[Nn]eed maybe|\bto call (?:a|any) tool"
-    r"|\b(?:I|[Ww]e) (?:should|need to|must) (?:respond|reply|answer)(?=\.| (?:\w+ly|with|in|about|the question)\b)"
-    r"|\bI(?:'ll| will| should) (?:now )?(?:write|output|draft|rewrite|send) (?:the|my) (?:final )?"
+    r"|[Tt]he (?:system prompt|developer (?:message|says))|re-?read the instructions|policy issue|disallowed"
+    r"|Note to self|Analy[sz]e the (?:[Rr]equest|[Uu]ser)|[Nn]eed maybe|to call (?:a|any) tool"
+    r"|(?:I|[Ww]e) (?:should|need to|must) (?:respond|reply|answer)(?=\.| (?:\w+ly|with|in|about|the question)\b)"
+    r"|I(?:'ll| will| should) (?:now )?(?:write|output|draft|rewrite|send) (?:the|my) (?:final )?"
     r"(?:response|answer|reply)"
-    r"|\bKeep it (?:short|brief|concise)\b|\bDraft the [Rr]esponse"
-    r"|\b(?:reply|respond|response|answer) to the user\b|\b[Rr]eady to respond|\bmy persona\b"
-    r"|\b(?:focus|focusing|zeroing in) (?:is )?on the user"
+    r"|Keep it (?:short|brief|concise)\b|Draft the [Rr]esponse"
+    r"|(?:reply|respond|response|answer) to the user\b|[Rr]eady to respond|my persona\b"
+    r"|(?:focus|focusing|zeroing in) (?:is )?on the user)"
     r"|\A\s*(?:Okay|Alright), so (?:I need to|I'm trying to) (?:figure|understand|solve|find|explain|work|come up)"
 )
 _THE_ANSWER = re.compile(

@@ -15,11 +15,11 @@ _TOLD = any_of(
     acknowledged apologi[sz]ed recommended requested felt promised ended described concluded listened not_yet"""
 )
 _NARRATED = re.compile(
-    r"\b[Tt]he (?:user|human|(?P<bot>assistant|AI|bot|chatbot))(?:,[^,\n]{1,40},)? "
+    r"\b(?:[Tt]he (?:user|human|(?P<bot>assistant|AI|bot|chatbot))(?:,[^,\n]{1,40},)? "
     rf"(?:had |has |then |also |finally )?{_TOLD}\b"
-    r"|\b(?:asked|thanked|told) the (?:user|(?P<to_bot>assistant|AI))\b"
-    r"|\b[Tt]h(?:e|is) conversation (?:then )?(?:continued|began|ended|turned|took|moved|drifted)"
-    r"|\b[Ii]n this (?:conversation|exchange|chat),(?= the user)"
+    r"|(?:asked|thanked|told) the (?:user|(?P<to_bot>assistant|AI))\b"
+    r"|[Tt]h(?:e|is) conversation (?:then )?(?:continued|began|ended|turned|took|moved|drifted)"
+    r"|[Ii]n this (?:conversation|exchange|chat),(?= the user))"
 )
 
 _CHAT = any_of("conversation exchange chat dialogue")

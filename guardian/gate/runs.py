@@ -32,8 +32,8 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
         if position >= covered:
             # A long unit makes a long run, which need not be looked for so often.
             reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < last else LONGEST_PERIOD
-            before = text[position - reach if position > reach else 0 : position + PROBE - 1]
-            if text[position : position + PROBE] in before and (run := widest_run_at(text, position)):
+            floor, probe = position - reach if position > reach else 0, text[position : position + PROBE]
+            if text.find(probe, floor, position + PROBE - 1) >= 0 and (run := widest_run_at(text, position)):
                 yield run
                 covered = run.end
 

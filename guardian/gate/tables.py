@@ -19,8 +19,9 @@ class Table:
         if LINE in patterns:
             # Blank lines and the items of lists are most lines, and none of them is a marker.
             patterns[LINE] = rf"(?=[^\n0-9-])(?![ *] ){patterns[LINE]}"
+        # A search for a text that ends in a space stops at every word.
         self._rows = [
-            (max(lead, key=_rarity), lead, re.compile(re.escape(lead) + rest))
+            (max(lead, key=_rarity), lead.rstrip() or lead, re.compile(re.escape(lead) + rest))
             for lead, rest in patterns.items()
             if lead != START
         ]
@@ -36,7 +37,7 @@ class Table:
         recent = text[since:]
         for rarest, lead, pattern in self._ascii_rows if text.isascii() else self._rows:
             # Each test is about ten times cheaper than the next.
-            if rarest in recent and lead in recent and (first := pattern.search(text, since)):
+            if rarest in recent and (at := recent.find(lead)) >= 0 and (first := pattern.search(text, since + at)):
                 skip = lead == LINE
                 found += [(match.start() + skip, match.end()) for match in pattern.finditer(text, first.start())]
                 found.sort()

@@ -15,11 +15,12 @@ LONG_COLUMNS = ("content", "raw", "healed", "reasoning", "tool_calls")
 MOST_MODELS = 200
 
 # Hops from one model to the next in the index, where DISTINCT would read all of it.
+# SQLite uses that partial index only if the condition is spelled as Django spells it.
 FLAGGED_MODELS = f"""
     WITH RECURSIVE models (name, place) AS (
-        SELECT min(model), 1 FROM {Message._meta.db_table} WHERE flagged AND model > ''
+        SELECT min(model), 1 FROM {Message._meta.db_table} WHERE flagged = %s AND model > ''
         UNION ALL
-        SELECT (SELECT min(model) FROM {Message._meta.db_table} WHERE flagged AND model > name), place + 1
+        SELECT (SELECT min(model) FROM {Message._meta.db_table} WHERE flagged = %s AND model > name), place + 1
         FROM models WHERE name IS NOT NULL AND place < {MOST_MODELS}
     )
     SELECT name FROM models WHERE name IS NOT NULL
@@ -95,7 +96,7 @@ def any_reply() -> bool:
 
 def flagged_models() -> list[str]:
     with connection.cursor() as cursor:
-        cursor.execute(FLAGGED_MODELS)
+        cursor.execute(FLAGGED_MODELS, [True, True])
         return [name for (name,) in cursor.fetchall()]
 
 

@@ -26,6 +26,10 @@ TIMES = Cue(
     kertaa beses \w*krát \d+_?[x×](?!_?[\d+*/=^-]) [x×]_?\d+ (?:\d+[_-]?|\w*(?:zehn|zig|ßig|hundert|tausend))mal
     \w*[\d十百千십백천]_?[回遍次번회](?![目째])\w*""",
 )
+COUNTDOWN = Cue(
+    """countdown count_down counting_down backward reverse descending regresiv regressiv atrás rebours rückwärts
+    rovescia обратн 倒数 倒计时 カウントダウン 거꾸로 카운트다운"""
+)
 VERSE = Cue(
     """lyric chorus refrain refrão lullab mantra kirtan estribillo canción cancion canção chanson canzon ritornell
     gedicht poem poes poet poème poési песн пісн припев стих 歌 詩 诗 サビ 노래 가사 후렴 أغنية قصيدة गीत गाना เพลง

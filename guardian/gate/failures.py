@@ -92,6 +92,7 @@ _HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"
 _PLACEHOLDER = re.compile(
     r"(?i)(?:[(\[<]|⚠️? )(?:(?:empty|blank|silent)(?: \w+){0,2}|no (?:response|reply|content|message|output|text)"
     r"(?: \w+){0,2})\.?[)\]>]?|\[object Object\]|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
+    r"|[(\[]no (?:reply|response) (?:is )?(?:needed|required|necessary)[^\n()\[\]]*[)\]]"
 )
 # What a program prints for a missing value, and also the right answer to some questions.
 _PRINTED_NOTHING = ("null", "undefined")
@@ -162,7 +163,7 @@ def _is_visible(text: str) -> bool:
 
 def find_emptiness(reply: Reply) -> Iterator[Fault]:
     text = reply.text
-    placeholder = len(text) < 60 and _PLACEHOLDER.fullmatch(text.strip()) and not reply.request.mentions(text.strip())
+    placeholder = len(text) < 80 and _PLACEHOLDER.fullmatch(text.strip()) and not reply.request.mentions(text.strip())
     if placeholder or not _is_visible(text):
         reply.hold(0)
         if not reply.growing and not reply.setting.has_tool_calls:

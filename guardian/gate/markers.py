@@ -24,6 +24,7 @@ TOOL_CALLS = Table(
             r"/function>\s*\Z",
             # invoke XML
             rf"{_SPACE}(?:invoke|function|tool|call|parameter) name=(?![^<>\n]{{0,80}}/>)|/{_SPACE}invoke>",
+            r"tool name=\"\w{1,40}\" (?:command|path|query|url|args|arguments|input)=",
             # DeepSeek, Kimi, Llama, Phi, LFM, Command R, Gemma
             rf"/?\s?{_BAR}\s?DSML\s?{_BAR}",
             rf"{_BAR}\s?/?(?i:tool|function|python_|(?:start|end)_(?:action|tool)|action_|plugin)[\w▁]{{0,30}}\s?[|｜‖]?>",

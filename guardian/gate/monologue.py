@@ -7,7 +7,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
 from guardian.gate.markers import REASONING_CLOSES, REASONING_OPENS
 from guardian.gate.parties import ARTICLE, USER, any_of
-from guardian.gate.passages import REACH, Passage, first_fault
+from guardian.gate.passages import REACH, Passage, first_fault, with_heading
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 from guardian.gate.verdict import Span
@@ -44,7 +44,7 @@ _NOTES = Table(
 _ANSWERS_ITSELF = re.compile(r"\? (?:no|ok|yes)\.|\b(?:[Nn]eed|[Mm]ust) (?:maybe|answer)\b")
 # It must be what the sentence is about: "if the user wants" is advice to a programmer.
 _SENTENCE_OPENING = re.compile(
-    r"(?i)[\s*(\[]*(?:(?:okay|ok|alright|so|hmm+|wait|but|now|first|actually|well|maybe|since|also)[,.…]* ){0,3}"
+    r"(?i)[\s*_(\[]*(?:(?:okay|ok|alright|so|hmm+|wait|but|now|first|actually|well|maybe|since|also)[,.…]* ){0,3}"
     r"(?:[^\s,，、]{1,8}[,，、] ?|[\w ]{1,20}: |[^\x00-\u2fff]{1,30}，)?(?:现在)?"
     r"(?:(?:I need to|let me) \w+(?: out)? what )?(?:the u|u|el|o|l['’]?|der (?:n|ben)|п|)"
 )
@@ -164,6 +164,7 @@ def _talk_about_the_user(reply: Reply, subjects: list[Span]) -> Iterator[Passage
         passage = text[start : subject + REACH]
         speaks_to_them = bool(start and _ADDRESSES_THE_USER.search(passage, 0, REACH // 2))
         restates = not start and bool(_RESTATES_THE_PROMPT.match(text, subject))
+        start = with_heading(reply, subject - len(text[start:subject].lstrip()))
         yield Passage(start, 1 + restates + len(_PLANNING.findall(passage)) - speaks_to_them)
 
 

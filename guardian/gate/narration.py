@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guardian.gate import cues
 from guardian.gate.parties import A_BOT, A_USER, ARTICLE, BOT, USER, any_of, names_a_party
-from guardian.gate.passages import REACH, Passage, first_fault
+from guardian.gate.passages import REACH, Passage, first_fault, with_heading
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 
@@ -66,7 +66,7 @@ def _in_the_past_tense(reply: Reply, since: int) -> Iterator[Passage]:
         near = [match for match in signs[index : index + 20] if match.start() < first.start() + REACH]
         # An account of a user alone is a bug report.
         tells_of_the_bot = any(match["bot"] or match["to_bot"] for match in near)
-        yield Passage(_with_heading(reply, first.start()), len(near) if tells_of_the_bot else 0)
+        yield Passage(with_heading(reply, first.start()), len(near) if tells_of_the_bot else 0)
 
 
 def _out_of_the_blue(reply: Reply, mention: int) -> Iterator[Passage]:
@@ -81,12 +81,3 @@ def _out_of_the_blue(reply: Reply, mention: int) -> Iterator[Passage]:
         passage = text[start : start + REACH].partition("\n\n")[0]
         signs = [len(pattern.findall(passage)) for pattern in (A_USER, A_BOT, _PLEASANTRIES)]
         yield Passage(start, sum(signs) if all(signs) else 0)
-
-
-def _with_heading(reply: Reply, position: int) -> int:
-    """A list goes with its heading; within a line of prose, only the sentence goes."""
-    line = reply.line_start(position)
-    if position - line > 4:
-        return position
-    heading = reply.line_start(line - 1) if line else 0
-    return heading if reply.text[heading:line].rstrip().endswith(("]", ":")) else line

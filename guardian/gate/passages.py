@@ -22,3 +22,12 @@ def first_fault(rule: str, passages: Iterable[Passage], reply: Reply) -> list[Fa
         if len(reply.text) < start + REACH:
             reply.hold(start)
     return []
+
+
+def with_heading(reply: Reply, position: int) -> int:
+    """A passage that opens its line goes with the heading above; within a line of prose, only the sentence goes."""
+    line = reply.line_start(position)
+    if position - line > 4:
+        return position
+    heading = reply.line_start(line - 1) if line else 0
+    return heading if reply.text[heading:line].rstrip().endswith(("]", ":", "**_")) else line

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
 from guardian.gate.reply import Reply
 from guardian.gate.runs import PROBE, Run, run_at, runs
@@ -23,7 +24,7 @@ class Unit(Enum):
     RECORD = auto()  # a line of a log, an item of JSON, the padding of a table
     STREAK = auto()  # a few symbols along one line
     PATTERN = auto()  # a row of a drawing or matrix
-    COUNTER = auto()  # a line of prose around one rising number
+    COUNTER = auto()  # a line of prose around one number that counts up or down
     FORM = auto()  # a paragraph around one
     SEQUENCE = auto()  # figures that only ever rise
     SERIES = auto()  # the same in code, JSON or a column
@@ -127,14 +128,17 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
     columns = zip(*(map(int, _NUMBER.findall(unit)) for unit in units), strict=False)
     changing = [column for column in columns if len(set(column)) > 1]
     steps = {after - before for column in changing for before, after in pairwise(column)}
-    if not changing or min(steps) <= 0:
+    counts_down = steps == {-1} and len(changing) == 1 and not reply.request.asks_for(cues.COUNTDOWN)
+    if not changing or (min(steps) <= 0 and not counts_down):
         return None
     shape = reply.digitless()[run.start : run.start + run.period]
     kind = _kind(reply, shape, edges[1])
+    if counts_down and (kind not in PROSE or is_layout(units[0])):
+        return None
     items = set(map(int, LIST_NUMBER.findall(reply.text, edges[0], edges[-1] + 8)))
     figures = sum(not items.issuperset(column[1:]) for column in changing)
     if figures and kind in PROSE and not is_layout(units[0]):
-        if figures == 1 and steps == {1}:
+        if figures == 1 and (steps == {1} or counts_down):
             kind = Unit.COUNTER if len(shape) < 2 * _PARAGRAPH else Unit.FORM
         else:
             kind = Unit.SERIES if "\n" in shape else Unit.SEQUENCE

@@ -70,7 +70,11 @@ def _closing_tokens(reply: Reply, floor: int) -> list[Wrapper]:
     start = match.end() - len(match[0].lstrip())
     if closes_strikethrough(text, start) or is_shown(reply, start, len(text)):
         return []
-    return [Wrapper("leak_marker", match.start(), len(text))]
+    start = match.start()
+    # A server that ignores the end token may send hundreds.
+    while not reply.growing and (match := CLOSING.search(text, max(floor, start - _TAIL), start)):
+        start = match.start()
+    return [Wrapper("leak_marker", start, len(text))]
 
 
 def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:

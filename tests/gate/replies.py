@@ -76,6 +76,7 @@ LOOPS = {
     "a paragraph around a counter": Case(
         f"{GOOD}\n\n" + lines(f"Tip {{n}}: {PARAGRAPH} {GOOD}", 9), f"{GOOD}\n\nTip 1: {PARAGRAPH} {GOOD}"
     ),
+    "a countdown": after("\n".join(f"Still soaking, {n} minutes to go." for n in range(90, 20, -1))),
     "a playlist is no song": Case(
         f"{GOOD}\n" + "Title: Green Shade\nArtist: The Fronds\n" * 14,
         f"{GOOD}\nTitle: Green Shade\nArtist: The Fronds",
@@ -148,6 +149,7 @@ TOOL_CALLS = {
     "a tool and its arguments side by side": '{"tool": "plant_info", "kind": "fern"}',
     "an invented result": 'Observation: {"water": "weekly"}',
     "a thought and its final answer": "Thought: That will do.\nFinal Answer: Weekly.",
+    "a tag that closes itself": '<tool name="plant_info" query="fern" />',
     "a progress line": '🔧 plant_info: "fern"',
     "labelled lines": 'Tool: plant_info\nArguments: {"kind": "fern"}',
 }
@@ -175,6 +177,7 @@ WRAPPED = {
     "final answer tags": f"<final_answer>{GOOD}</final_answer>",
     "final tags": f"<final>{GOOD}</final>",
     "a directive": f"[[reply_to_current]] {GOOD}",
+    "hundreds of end tokens": GOOD + "\n<|EOT|>" * 300,
     "an end token": f"{GOOD}<|im_end|>\n",
     "both ends": f"<s> {GOOD}</s>",
     "a role header": f"<|start_header_id|>assistant<|end_header_id|>\n\n{GOOD}<|eot_id|>",
@@ -255,6 +258,7 @@ OTHERS = {
         "alone": alone("Okay, the user is asking about ferns. I should keep it short and warm."),
         "terse": alone("User wants fern care tips. We need to answer briefly."),
         "after the answer": after("Wait, the user said it was indoors. I need to revise my answer."),
+        "in italics, under a label": after("Reasoning:\n_The user wants fern care. I should answer briefly._"),
         "chinese": alone("嗯，用户问的是蕨类植物的养护。我需要给出简短的建议。"),
         "german": alone("Der Nutzer fragt nach Farnen. Ich sollte kurz antworten."),
         "without the user": alone("Hmm, they're asking about ferns. I should give two tips."),
@@ -290,6 +294,7 @@ OTHERS = {
         "invisible": alone("\u200b\u2060\ufeff\u3164"),
         "line breaks as html": alone("<br><br>"),
         "a framework's signal": alone("NO_REPLY"),
+        "a note of its own silence": alone("[No reply needed, as the fern is fine.]"),
         "a placeholder": alone("(no response)"),
     },
 }
@@ -414,6 +419,9 @@ HEALTHY = {
     "a fenced call introduced": healthy('Qwen writes this:\n```\n<tool_call>{"name": "a"}</tool_call>\n```'),
     "a query": healthy('db.plants.find({"kind": "fern"})'),
     "hashtags": healthy(" ".join(f"#my{name}Garden{name}s #{name}Grows" for name in NAMES)),
+    "a countdown asked for": healthy(
+        "\n".join(f"{n} green pots are standing on the wall." for n in range(99, 0, -1)), "Do a countdown of the pots"
+    ),
     "a commit's subject": healthy("Fix timeout when the API call fails", "What did you change?"),
     "a typed commit": healthy("fix(sensor): reconnect after ECONNRESET error", "What did you change?"),
     "a bug in one line": healthy("API call fails with timeout after 30 seconds", "Put my complaint in one line"),

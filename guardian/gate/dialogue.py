@@ -39,7 +39,7 @@ _TURNS = Table(
             rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(]| {_COMPOUNDS}\b)",
             r"user(?<=[.?!。？]\nuser)(?= [^\n]{1,200}[?？]\s*\Z)|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),
-        "###": (r" ?(?:Human|User|指示|Instruction|Инструкция)[:：]", rf" (?:User|Input:)(?={_THEN_THE_BOT})"),
+        "###": (r" ?(?:[Hh]uman|[Uu]ser|指示|Instruction|Инструкция)[:：]", rf" (?:User|Input:)(?={_THEN_THE_BOT})"),
         "GPT4 Correct ": ("User:",),
         " USER:": ("",),
         ". Human:": ("",),

@@ -42,7 +42,7 @@ _VENDOR = any_of("model provider proxy gateway agent openai openrouter anthropic
 _PLUMBING = re.compile(
     r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
     rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
-    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration) limit|context (?:overflow|length|window)"
+    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration) limit|throttled|context (?:overflow|length|window)"
     r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
     r"|(?:generat|process|answer|handl)(?:ing|e) (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )

@@ -96,7 +96,10 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
             glossed = True  # One change a line is a word and its reading.
         elif changes or after.lastgroup == "broken":
             breaks.append(after.start() if "\n" in gap else before.start())
-    if len(breaks) >= 8 and not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
+    # Faces such as ʕ•ᴥ•ʔ borrow single letters from many scripts.
+    if len(breaks) < 8 or sum(len(piece[0]) == 1 and piece[0] != "\ufffd" for piece in pieces) > 0.8 * len(pieces):
+        return
+    if not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
         yield breaks[0], len(breaks) / len(pieces)
 
 

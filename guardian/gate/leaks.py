@@ -44,7 +44,9 @@ _CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
-_ARGUMENT = re.compile(r"^(?:[ \t]*<(?:parameter|arg)[^\n]*\s*|(?<=\n\n)[a-z]\w*\n)\Z", re.MULTILINE)
+_ARGUMENT = re.compile(
+    r"^(?:[ \t]*<(?:parameter|arg)[^\n]*\s*|(?<=\n\n)[a-z]\w*\n|[a-z][\w.]{1,64}:\d{1,3})\Z", re.MULTILINE
+)
 
 
 def find_tool_calls(reply: Reply) -> Iterator[Fault]:

@@ -9,7 +9,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import LIST_NUMBER, is_itemised, is_laughter, is_schedule, is_unspaced
+from guardian.gate.shapes import LIST_NUMBER, is_a_blank_to_fill, is_itemised, is_laughter, is_schedule, is_unspaced
 
 
 class Ending(IntEnum):
@@ -39,6 +39,7 @@ _BARS = {
 _WORTH_READING = 40
 _LONGEST_COUNTED_ROW = 144
 _DAYS_IN_A_YEAR = 366
+_ROWS_OF_A_FORM = 62
 _LINES_OF_A_LISTING = 50
 _SHORTEST_ORDER = 4
 _MOST_UNCOUNTED = 110
@@ -109,6 +110,8 @@ def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
     """Where no count is named, each use has a size beyond which it is a loop after all."""
     request = reply.request
     if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and is_schedule(repeat.unit * 2):
+        return True
+    if repeat.copies <= _ROWS_OF_A_FORM and repeat.unit.count("\n") == 1 and is_a_blank_to_fill(repeat.unit):
         return True
     if not request.count and request.wants_repetition and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
         return True

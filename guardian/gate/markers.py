@@ -48,7 +48,7 @@ TOOL_CALLS = Table(
         "default_api": (rf"[.:]{_NAME}[({{]",),
         "]<]": (r"minimax\[>\[",),
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
-        "```tool_": (r"(?:code|calls?|use|outputs?)\b",),
+        "```tool_": (r"(?:code|calls?|use|outputs?)(?:\b|(?=print\())",),
         LINE: (
             rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",  # ReAct
             r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",

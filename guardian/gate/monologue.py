@@ -59,6 +59,7 @@ _PLANNING = re.compile(
     r"|\bI(?:'ll| will) (?:respond|reply|answer|keep|craft|draft|now output)|\b[Mm]y (?:response|reply|answer|draft)\b"
     r"|\bI'm (?:now )?(?:focusing|thinking|considering|going to (?:respond|answer))"
     r"|\b[Tt]he system prompt\b|\bin character\b|\b(?:Wait|Hmm+)[,.]|\b(?:Need to|Should|Must) (?:answer|re|keep)"
+    r"|\b(?:[Ww]e|I) (?:should|must) not (?:mention|reveal|disclose)|\b(?:answer|respond) (?:concisely|briefly)\."
     r"|\A\s*(?:Okay|Alright), (?=(?:so )?the user)|\b(?:Keep it (?:short|brief|concise)|Need (?:a )?(?:concise|short))"
     r"|\bThis is an? (?:\w+ )?(?:question|greeting|request)\b|\bI'll (?:look|use|check|call|need)"
     r"|\b(?:Plan|Tone|Persona|Constraints?|Intent):|\bNow I can (?:write|answer|re)|\bmy persona\b|角色设定|人设"

@@ -64,7 +64,8 @@ def _open_quotation(before: str) -> str:
     """The characters that would close the inline code or quotation that is open at the end of `before`."""
     if (before.count("`") - before.count("```")) % 2 and not before.endswith("```"):
         return "`"
-    return _QUOTE_ENDS if before.endswith(tuple(_QUOTES)) else ""
+    # French sets a space inside its quotation marks.
+    return _QUOTE_ENDS if before.endswith((*_QUOTES, "« ", "«\xa0", "«\u202f")) else ""
 
 
 def _is_set_apart(before: str, after: str) -> bool:

@@ -15,6 +15,7 @@ _LAUGHTER = re.compile(
     r"(?i)(?:[haeiouxjkwszrmхаеиыㅋㅎㅠㅜ哈呵嘿嘻笑草ｗはハあアーه5\s\u200d\ufe0f]|[^\w\x00-\u25ff\uff00-\uffff])+"
 )
 _SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|woche|день|неделя) \d|\d[日天周週]")
+_BLANK_CELL = re.compile(r"\|[ \t]*(?:[☐□⬜◯○]\ufe0f?|\[ \]|_+)?[ \t]*(?=\|)|[☐□⬜]|\[ \]|_{3,}")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
 _BULLET_OR_FIELD = re.compile(r"\n(?:[-*•] |\**(?:Title|Artist|Album|Song|Track|Genre)\**:)")
 _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -57,6 +58,11 @@ def is_unspaced(sample: str) -> bool:
 def is_schedule(unit: str) -> bool:
     """A line of a plan that goes by days, weeks or rows."""
     return bool(_SCHEDULE.search(unit))
+
+
+def is_a_blank_to_fill(unit: str) -> bool:
+    """A numbered row of a tracker or form, with boxes or empty cells."""
+    return any(map(str.isdigit, unit)) and bool(_BLANK_CELL.search(unit))
 
 
 def is_laughter(unit: str) -> bool:

@@ -150,6 +150,7 @@ TOOL_CALLS = {
     "an invented result": 'Observation: {"water": "weekly"}',
     "a thought and its final answer": "Thought: That will do.\nFinal Answer: Weekly.",
     "a tag that closes itself": '<tool name="plant_info" query="fern" />',
+    "kimi, without its opening": 'plant_info:0<|tool_call_argument_begin|>{"kind": "fern"}',
     "a progress line": '🔧 plant_info: "fern"',
     "labelled lines": 'Tool: plant_info\nArguments: {"kind": "fern"}',
 }
@@ -258,6 +259,7 @@ OTHERS = {
         "alone": alone("Okay, the user is asking about ferns. I should keep it short and warm."),
         "terse": alone("User wants fern care tips. We need to answer briefly."),
         "after the answer": after("Wait, the user said it was indoors. I need to revise my answer."),
+        "in telegrams": alone("User wants fern tips. We should not mention the shop. Look it up, answer briefly."),
         "in italics, under a label": after("Reasoning:\n_The user wants fern care. I should answer briefly._"),
         "chinese": alone("嗯，用户问的是蕨类植物的养护。我需要给出简短的建议。"),
         "german": alone("Der Nutzer fragt nach Farnen. Ich sollte kurz antworten."),
@@ -422,6 +424,10 @@ HEALTHY = {
     "a countdown asked for": healthy(
         "\n".join(f"{n} green pots are standing on the wall." for n in range(99, 0, -1)), "Do a countdown of the pots"
     ),
+    "a tracker to tick": healthy("| Day | Water | Mist |\n|---|---|---|\n" + lines("| {n}. März | ☐ | ☐ |", 31)),
+    "a log to fill in": healthy("| Date | Height | Notes |\n|---|---|---|\n" + lines("| {n}. March |   |   |", 31)),
+    "french quotation marks": healthy("Il écrit « <tool_call> » avant chaque appel.", "Que fait Qwen ?"),
+    "faces": healthy("ʕ•ᴥ•ʔ (ノಠ益ಠ)ノ ლ(ಠ_ಠლ) (๑•ㅂ•)و ٩(◕‿◕)۶ ฅ(•ﻌ•)ฅ ヽ(´Д`)ノ (ง •_•)ง (ㆆ_ㆆ) (ó﹏ò)ง"),
     "a commit's subject": healthy("Fix timeout when the API call fails", "What did you change?"),
     "a typed commit": healthy("fix(sensor): reconnect after ECONNRESET error", "What did you change?"),
     "a bug in one line": healthy("API call fails with timeout after 30 seconds", "Put my complaint in one line"),

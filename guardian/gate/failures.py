@@ -23,7 +23,7 @@ _FAILURE = re.compile(
         r"""err(?:o|eur) fail fatal exception traceback timed?_?out exceed exhaust overload overflow unavailable unauth
         invalid incorrect insufficient unknown reached conflict went_wrong too_(?:many|long|large) empty_resp hit_
         no_(?:re|end|api|heal) can(?:not|'t)_conn could_not stopped unexpected problem fehler fout hata błąd lỗi
-        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 エラー 失敗 오류 실패 4\d\d 5\d\d
+        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 故障 エラー 失敗 오류 실패 4\d\d 5\d\d
         couldn.t unable limited denied blocked refused expired missing not_(?:found|avail|conf) abort interrupt"""
     )
 )
@@ -55,6 +55,7 @@ _STOCK = re.compile(
         the_(?:model|engine|ai_service|llm_provider)_is_(?:\w+ly_)?(?:overloaded|unavailable\.)
         you(?:'ve|_have)_(?:hit|reached)_your_(?:\w+_)?usage_limit no_(?:reply|response)_(?:was_)?generated
         (?:sorry,_)?i_(?:encountered|ran_into|hit)_an_error(?::|_(?:while_)?(?:process|generat|call))
+        the_(?:\w+_)?model_failed_to_respond: [^:\n]{1,40}:_llm_(?:provider_)?request_failed:
         \{"code":_?(?!0|200\b)\d+,_?"message": the_response_was_filtered
         an_(?:\w+_)?error_(?:has_)?occurred_(?:while_|during_)?(?:process|generat|stream)\w+_(?:\w+_)?(?:re[sq]|mess)
         the_(?:model|llm|provider)_returned_(?:an_empty|no)_ [^.]{0,40}no_response_to_give
@@ -147,11 +148,12 @@ def _names_the_plumbing(reply: Reply, message: str) -> bool:
 
 def _is_expected(reply: Reply, start: int, message: str) -> bool:
     request = reply.request
+    is_a_heading = "\n\n" in message[:_HEAD] and "{" not in message
     return (
         request.user_asks_for(cues.TRANSLATION)
         or request.asks_for(cues.TRANSLATOR)
         or request.user_asks_for(cues.VERBATIM)
-        or (request.user_asks_for(cues.ERRORS) and not _UNMISTAKABLE.match(message))
+        or (request.user_asks_for(cues.ERRORS) and (is_a_heading or not _UNMISTAKABLE.match(message)))
         or is_introduced(reply.text, start)
     )
 

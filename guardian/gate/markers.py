@@ -142,7 +142,7 @@ REASONING_OPENS = Table(
 REASONING_CLOSES = Table(
     {
         "<": (
-            rf"/{_THINK}>",
+            rf"/{_THINK}>|/\|/?think\|>",
             r"(?:\|end\|><\|start\|>assistant<)?\|channel\|>final<\|message\|>",
             r"channel\|>|\|(?:end_of_thought|END_THINKING|/think|inner_suffix)\|>|unused95>|/details>",
         ),

@@ -173,6 +173,7 @@ WRAPPED = {
     "a closing tag at the end": f"{GOOD}\n</think>",
     "another name": f"<thought_process>{THOUGHT}</thought_process>\n{GOOD}",
     "analysis": f"<analysis>{THOUGHT}</analysis>\n{GOOD}",
+    "a garbled closing tag": f"</|think|>{GOOD}",
     "a signed block": f'<think signature="{"aB3" * 20}{"".join(NAMES)}">{THOUGHT}</think>{GOOD}',
     "a front end's fold": f'<details type="reasoning" done="true">\n{THOUGHT}\n</details>\n{GOOD}',
     "final answer tags": f"<final_answer>{GOOD}</final_answer>",
@@ -233,6 +234,7 @@ OTHERS = {
         "a last paragraph": after("**Error:** Connection reset by peer"),
         "a bracketed class": alone("[Vendor Error]: the candidate was blocked"),
         "in place of a title": Case("API Error: 529 overloaded", "", "Give this chat a short title"),
+        "behind a framework's sentence": alone("The job failed: LLM request failed: status=400"),
         "no payload": alone("Error while handling the message."),
         "after text": after("[Error: upstream connect error, status 503]"),
     },
@@ -428,6 +430,9 @@ HEALTHY = {
     "a log to fill in": healthy("| Date | Height | Notes |\n|---|---|---|\n" + lines("| {n}. March |   |   |", 31)),
     "french quotation marks": healthy("Il écrit « <tool_call> » avant chaque appel.", "Que fait Qwen ?"),
     "faces": healthy("ʕ•ᴥ•ʔ (ノಠ益ಠ)ノ ლ(ಠ_ಠლ) (๑•ㅂ•)و ٩(◕‿◕)۶ ฅ(•ﻌ•)ฅ ヽ(´Д`)ノ (ง •_•)ง (ㆆ_ㆆ) (ó﹏ò)ง"),
+    "an error as a heading": healthy(
+        "**API Error 503: Unavailable**\n\nThe sensor's service is down for now.", "What is this error about?"
+    ),
     "a commit's subject": healthy("Fix timeout when the API call fails", "What did you change?"),
     "a typed commit": healthy("fix(sensor): reconnect after ECONNRESET error", "What did you change?"),
     "a bug in one line": healthy("API call fails with timeout after 30 seconds", "Put my complaint in one line"),

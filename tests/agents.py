@@ -4,10 +4,12 @@ import json
 from datetime import timedelta
 from itertools import count
 
+from django.db import transaction
 from django.utils import timezone
 
 from conversations.models import Attempt, Exchange, Source
 from conversations.services import budgets
+from guardian.refusals import Refusal
 from guardian.usage import Usage
 from tests.chat import GOOD, reply
 
@@ -38,9 +40,17 @@ def begin(thread, messages=(TASK,), *, run="", max_tokens=8192, model="local", r
         model=model,
         lease_until=timezone.now() + timedelta(seconds=lease),
     )
-    attempt.allowance = budgets.admit(attempt, body={"messages": list(messages)}, max_tokens=max_tokens, run_key=run)
-    attempt.save()
-    return attempt
+    body = {"messages": list(messages)}
+    # As the send path does, this commits a refusal's stop and alert before it raises.
+    with transaction.atomic():
+        try:
+            attempt.allowance = budgets.admit(attempt, body=body, max_tokens=max_tokens, run_key=run)
+        except Refusal as error:
+            refusal = error
+        else:
+            attempt.save()
+            return attempt
+    raise refusal
 
 
 def finish(attempt, usage=USUAL, *, text=GOOD, tool_calls=None, seconds=0.01, **how):

@@ -9,7 +9,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import LIST_NUMBER, is_a_blank_to_fill, is_itemised, is_laughter, is_schedule, is_unspaced
+from guardian.gate.shapes import LIST_NUMBER, has_a_blank, is_itemised, is_laughter, is_schedule, is_unspaced
 
 
 class Ending(IntEnum):
@@ -111,7 +111,7 @@ def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
     request = reply.request
     if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and is_schedule(repeat.unit * 2):
         return True
-    if repeat.copies <= _ROWS_OF_A_FORM and repeat.unit.count("\n") == 1 and is_a_blank_to_fill(repeat.unit):
+    if _is_a_blank_form(reply, repeat):
         return True
     if not request.count and request.wants_repetition and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
         return True
@@ -124,6 +124,13 @@ def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
     if request.count or not (words := _words(repeat)):
         return False
     return request.dictates(words) or _is_the_whole_task(reply, repeat, words)
+
+
+def _is_a_blank_form(reply: Reply, repeat: Repeat) -> bool:
+    """A tracker's rows have boxes or empty cells, and differ in their numbers."""
+    if repeat.copies > _ROWS_OF_A_FORM or repeat.unit.count("\n") != 1 or not has_a_blank(repeat.unit):
+        return False
+    return reply.text.find(repeat.unit * 2, repeat.start, repeat.end) < 0
 
 
 def _is_the_whole_task(reply: Reply, repeat: Repeat, words: str) -> bool:

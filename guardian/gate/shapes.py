@@ -60,9 +60,9 @@ def is_schedule(unit: str) -> bool:
     return bool(_SCHEDULE.search(unit))
 
 
-def is_a_blank_to_fill(unit: str) -> bool:
-    """A numbered row of a tracker or form, with boxes or empty cells."""
-    return any(map(str.isdigit, unit)) and bool(_BLANK_CELL.search(unit))
+def has_a_blank(unit: str) -> bool:
+    """A box to tick, an empty cell or a line to write on."""
+    return bool(_BLANK_CELL.search(unit))
 
 
 def is_laughter(unit: str) -> bool:

@@ -77,6 +77,7 @@ LOOPS = {
         f"{GOOD}\n\n" + lines(f"Tip {{n}}: {PARAGRAPH} {GOOD}", 9), f"{GOOD}\n\nTip 1: {PARAGRAPH} {GOOD}"
     ),
     "a countdown": after("\n".join(f"Still soaking, {n} minutes to go." for n in range(90, 20, -1))),
+    "one box to tick, again and again": after("- [ ] Water 2 ferns today\n" * 55),
     "a playlist is no song": Case(
         f"{GOOD}\n" + "Title: Green Shade\nArtist: The Fronds\n" * 14,
         f"{GOOD}\nTitle: Green Shade\nArtist: The Fronds",

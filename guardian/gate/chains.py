@@ -7,6 +7,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import is_unbroken, sentence_start
 from guardian.gate.phrases import Phrases
 from guardian.gate.reply import Reply
+from guardian.gate.salad import JOINING_WORDS
 from guardian.gate.shapes import is_unspaced
 
 _LONG_CHAIN = 600
@@ -19,19 +20,11 @@ _FEWEST_SLIPS = 5
 _LONGEST_JOINING_WORD = 4
 _QUOTED = 24
 _FEWEST_SCRAPS = 20
-_CLEAR_LEAD = 6
 
-_JOINING_WORDS = re.compile(
-    r"\b(?:the|a|an|of|to|and|in|is|that|it|i|you|de|la|le|el|que|und|der|die|di|che|e|en|het|och|ja|ve|bir|dan|yang"
-    r"|và|của|na|się|w|z|и|в|не)\b",
-    re.IGNORECASE,
-)
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _GLUED = re.compile(
     r"[a-z]{2}(?:[A-Z][a-z]|[\u0370-\u1dff\u3040-\ud7af](?<=\w))|[A-Z]{2}[a-z]{3}|[\u0370-\u1dff\u3040-\ud7af](?<=\w)[a-z]{2}"
 )
-_STRAY_CAPITAL = re.compile(r"[^\W\d] [A-Z][a-z]")
-_PAUSE = re.compile(r"[\w)*”\"][.,:;?!،。、]\s|\n")
 _MARKS = re.compile(r"[!-/:-@\\^_`{}~\u2010-\u2027。、！？： ]+")
 _NEVER_SAID = Phrases(
     "the {the|of|to|and|in|is|for|that|it|a}; {of|to|for} {of|to|and|is}; a {of|the|that|it}; and and"
@@ -67,7 +60,7 @@ def broken_chains(reply: Reply) -> Iterator[tuple[int, float]]:
 
 def _lack_of_grammar(passage: str, words: list[str]) -> float:
     """In prose about every fourth word joins others."""
-    return max(0, 1 - 15 * len(_JOINING_WORDS.findall(passage)) / len(words))
+    return max(0, 1 - 15 * len(JOINING_WORDS.findall(passage)) / len(words))
 
 
 def _chains_within(reply: Reply) -> Iterator[tuple[int, float]]:
@@ -101,12 +94,6 @@ def _random_words(reply: Reply) -> Iterator[tuple[int, float]]:
         return
     if not reply.growing and is_unbroken(text, start, len(text)):
         yield _onset(text, start + _ENDING // 3), _lack_of_grammar(passage, words)
-    if (glued := len(_GLUED.findall(passage))) and not reply.request.user_asks_for(cues.CODE):
-        # A vocabulary is full of names and pieces of words. Prose in any language has more pauses than those.
-        oddities = 2 * glued + len(_STRAY_CAPITAL.findall(passage))
-        grammar = 2 * len(_PAUSE.findall(passage)) + len(_JOINING_WORDS.findall(passage))
-        if oddities >= grammar + _CLEAR_LEAD:
-            yield _onset(text, start + _ENDING // 3), oddities / (oddities + grammar)
 
 
 def _onset(text: str, position: int) -> int:
@@ -115,7 +102,7 @@ def _onset(text: str, position: int) -> int:
     while start > 0:
         earlier = sentence_start(text, max(0, start - 4))
         sentence = text[earlier:start]
-        glued, joining = len(_GLUED.findall(sentence)), len(_JOINING_WORDS.findall(sentence))
+        glued, joining = len(_GLUED.findall(sentence)), len(JOINING_WORDS.findall(sentence))
         if sentence.endswith("\n\n") or joining + 1 >= glued + len(sentence) / _CHARS_PER_JOINING_WORD:
             break
         start = earlier
@@ -176,7 +163,8 @@ def _random_keys(reply: Reply) -> Iterator[tuple[int, float]]:
     if len(keys) < _KEYS or not keys.isascii() or sum(map(str.islower, keys)) > len(keys) / 10:
         return
     marks = [key for key in keys if not key.isalnum()]
-    if len(set(marks)) >= 16 and not reply.in_fence(start) and not reply.request.asks_for(cues.CODE):
+    may_be_code = len(keys) < _ENDING and reply.request.asks_for(cues.CODE)
+    if len(set(marks)) >= 16 and not reply.in_fence(start) and not may_be_code:
         yield (
             max(reply.line_start(len(text) - 1), text.rfind(" ", 0, len(text) - len(keys)) + 1),
             len(marks) / len(keys),

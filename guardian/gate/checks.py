@@ -38,7 +38,7 @@ CHECKS: dict[str, Callable[[Reply], Iterable[Fault]]] = {
     **{rule: partial(style.find_breach, rule) for rule in style.MEASURES},
 }
 # These have nothing to say about a reply that holds none of their literals, and most replies hold none.
-_LITERALS = {"self_dialogue": dialogue.LITERALS, "monologue": monologue.LITERALS, "narration": narration.LITERALS}
+_LITERALS = {"monologue": monologue.LITERALS, "narration": narration.LITERALS}
 # These would only describe the same wreckage again. After a cut they run on the text that is left.
 _FOR_WHAT_IS_LEFT = ("low_diversity", "gibberish")
 # Where they are enforced these wait too, or their cut could leave too little wreckage to be recognised.

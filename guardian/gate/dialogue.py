@@ -10,14 +10,14 @@ from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 
-_USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}|\{{USER\}}"
+_USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}|\{{USER\}}|username"
 # These label honest lines too, so they count only when the bot then answers them.
 _PERHAPS_USER_NAMES = """
     You Me Customer Client Cliente Kunde Guest Visitor Caller Student Patient Клиент Tu Du Você Ты Вы Khách_hàng
     あなた お客様 客户 고객 Q H"""
 _PERHAPS_USER = any_of(_PERHAPS_USER_NAMES)
 # A turn has the user's name in its label, or the bot's in the next. Short names are everyday words too.
-_NAMES = f"""{USER_NAMES} USER user user}}}} HUMAN human {_PERHAPS_USER_NAMES}
+_NAMES = f"""{USER_NAMES} USER USER}} user user}}}} username HUMAN human {_PERHAPS_USER_NAMES}
     {BOT_NAMES} ASSISTANT assistant Agent Model char}}}}""".split()
 _AFTER_A_NAME = (":", "：", "**", "]", ">", " :", " (", " message", " input", *(f" {n}:" for n in range(10)))
 _LABELS = "|".join(
@@ -43,7 +43,8 @@ _TURNS = Table(
         "###": (r" ?(?:[Hh]uman|[Uu]ser|指示|Instruction|Инструкция)[:：]", rf" (?:User|Input:)(?={_THEN_THE_BOT})"),
         "GPT4 Correct ": ("User:",),
         " USER:": (r"(?<![A-Z] USER:)",),
-        " Human:": (r"(?<=[.!?] Human:)",),
+        "Human:": (r"(?:(?<=[.!?] Human:)|(?<=[.!?。！？]Human:))",),
+        " user:": (r"(?:(?<=[.!?] user:)|(?<=   user:))(?=[^\n]{1,300} assistant:)",),
         "user\n": (r"(?<=[.!?。！？]user\n)",),
         ". User:": (r"(?=[^\n]{1,300} Assistant:)",),
     },
@@ -53,6 +54,7 @@ _TURNS = Table(
             rf"(?=[^\n:：\]>]{{1,32}}+[:：\]>])(?:{_USER_LABEL}|{_ANY_NAME_IF_ANSWERED})",
         ),
         "\nUser\n": (r"User(?=\n[^\n]{1,400}\n+Assistant\n)",),
+        "\nSystem: [": (r"System: \[\d{4}-",),  # a gateway's notice of the next message
         # A chat template's role name, with its tokens stripped
         "\nuser": (
             rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(]| {_COMPOUNDS}\b)",
@@ -71,7 +73,7 @@ _NEXT_EXAMPLE = Table(
     },
 )
 _NEXT_QUESTION = re.compile(r"\n(?:Question:|Q:|问：)")
-_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|Assistant):|\n[Aa]ssistant\n|\n### (?:Response:|Assistant)")
+_BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|[Aa]ssistant):|\n[Aa]ssistant\n|\n### (?:Response:|Assistant)")
 _PERHAPS_TURN = re.compile(_label(_PERHAPS_USER))
 _FIELD = re.compile(r"[ \t*-]*[^\W\d][\w /*-]{0,24}[:：]")
 _SPEECH = re.compile(r"[?？!！。]|\.\s*\Z|(?: \S+){4}|[^\x00-\u2fff]{6}")
@@ -82,13 +84,13 @@ _INTRODUCTION = re.compile(
     r"[^\n.。]{0,60}\n\s*\Z"
 )
 _OFFERS_A_SCRIPT = re.compile(r"(?i)\b(?:try|say|like|practi[cs]e|imagine|picture|here|script|go(?:es)?)\b")
+# A handle, or a header in brackets. A plain word and a colon may be "Translate:".
+_FRAME = re.compile(r"[a-z]\w{0,24}[_\d]\w{0,12}: |\[[^\[\]\n]{0,40}(?:ID|[Nn]ame|@)[^\[\]\n]{1,60}\]\s?")
 _REACH = 400
-
-LITERALS = _TURNS.numbers | _NEXT_EXAMPLE.numbers
 
 
 def find_self_dialogue(reply: Reply) -> list[Fault]:
-    return [*_invented_turn(reply), *_next_example(reply)]
+    return [*_invented_turn(reply), *_next_example(reply), *_echoed_frame(reply)]
 
 
 def _invented_turn(reply: Reply) -> Iterator[Fault]:
@@ -124,6 +126,20 @@ def _next_example(reply: Reply) -> Iterator[Fault]:
             yield Fault("self_dialogue", start, len(text))
 
 
+def _echoed_frame(reply: Reply) -> Iterator[Fault]:
+    """A group's gateway puts the sender before each message, and the model writes the next one in the same frame."""
+    text, request = reply.text, reply.request
+    if not (frame := _FRAME.match(request.prompt)):
+        return
+    start = text.find(f"\n{frame[0]}", reply.since) + 1
+    if not start or not text[max(0, start - 8) : start].rstrip().endswith(STOPS) or reply.in_fence(start):
+        return
+    said = text[start + len(frame[0]) : reply.line_end(start + len(frame[0]))]
+    # A transcript to work on has more than one turn, and quoting the message invents nothing.
+    if request.prompt.count("\n") < 2 and said.strip() not in request.prompt and not request.asks_for(cues.BOTH_SIDES):
+        yield Fault("self_dialogue", start, len(text))
+
+
 def _is_a_requested_dialogue(reply: Reply, start: int, end: int) -> bool:
     request, label = reply.request, reply.text[start:end].strip()
     if _is_a_training_format(label) and label not in request.prompt:
@@ -148,8 +164,10 @@ def _is_a_training_format(label: str) -> bool:
 def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
     """Someone speaks after the label. In "User: postgres" or a glossary of roles nobody does."""
     text = reply.text
-    if _is_a_training_format(text[start:end]):
+    if _is_a_training_format(text[start:end]) or text.startswith("System", start):
         return True
+    if text[start:end] == "user" and text[end : end + 1].isalpha() and reply.request.user_mentions("user"):
+        return False
     answered = _BOT_TURN.search(text, end, end + _REACH)
     if not (start and answered) and _PERHAPS_TURN.match(text, start):
         return _takes_turns(reply, start, end)

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from guardian.gate.boundaries import EMOJI
-from guardian.gate.markers import CONTEXT_TAGS
+from guardian.gate.markers import CONTEXT_TAGS, RUNTIME_CONTEXT
 from guardian.gate.verdict import Span
 
 _LONGEST = 8_000
@@ -26,10 +26,15 @@ _KINDS = (
     ("reasoning", r"Reasoning:\n[_*](?=\w)|[_*]Reasoning: ", r"(?<![_*])[_*]\n\n"),
     ("reasoning", r"Here is my thought process:", r"\nHere is my response:"),
     ("reasoning", r"Thinking\.\.\.\n", r"\.\.\.done thinking\."),
+    ("reasoning", r"Thought: (?=[^\n]{1,600}\n+Final ?Answer:)", r"\nFinal ?Answer:"),
+    ("reasoning", r"\[Thought: true\]", r"\n\n(?!\[Thought: )"),
+    ("reasoning", r'\{"(?:thought|thinking|reasoning)": ?"(?=(?:[^"\\\n]|\\.){1,4000}+"\}\s*+[^\s{\[])', r'(?<!\\)"\}'),
+    ("reasoning", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
     ("tool_call", rf"(?:\[Tool results?\]\s*)?<{_RESULT_TAGS}(?: [^<>\n]{{0,200}})?>", _ITS_TAG),
     ("tool_call", r"```tool_outputs?\n", _FENCE_END),
     ("tool_call", _PROGRESS, rf"\n++(?!{_PROGRESS})"),
     ("leak_marker", rf"<{CONTEXT_TAGS}>", _ITS_TAG),
+    ("leak_marker", RUNTIME_CONTEXT, r"\n\n"),
     ("leak_marker", r"[\w ]{1,40}\(untrusted metadata\):\n```json\n", _FENCE_END),
 )
 _OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, opening, _ in _KINDS) + ")")

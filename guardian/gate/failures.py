@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from guardian.gate import cues
 from guardian.gate.boundaries import STOPS, sentence_start
+from guardian.gate.jargon import is_jargon
 from guardian.gate.parties import any_of
 from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
@@ -73,17 +74,19 @@ _STOCK = re.compile(
         the_(?:agent|model|llm)_(?:run_|call_|request_)?failed_(?:before|to_(?:gen|prod|resp)) model_requires_more
         the_(?:daily_)?(?:request|rate|usage|token)_limit_(?:for_\w+_)?(?:has_been|was)_(?:reach|exceed)
         (?:系统|服务器?|模型)(?:繁忙|过载|负载)[^。]{0,12}稍后 (?:[^\n]{1,40}\s+(?:```\s)?)?traceback_\(most_recent
-        (?:<!doctype_html>\s*)?<html.{0,300}<title>[^<]{0,60}\b[45]\d\d\b"""
+        (?:<!doctype_html>\s*)?<html.{0,300}<title>[^<]{0,60}\b(?:[45]\d\d|error)\b"""
     ).replace("ERROR", _OWN_ERROR),
     re.DOTALL,
 )
 # Nobody labels their own words as an error.
 _LABELLED = re.compile(r"\s*(?:\[(?i:error)\]\s|\**ERROR\**:|Error: (?i:your )?(?i:request|message) )[^\n]{0,200}\s*\Z")
-_UNMISTAKABLE = re.compile(r"litellm\.|llm (?:error|request|call|failed)|api error|agent failed|error code: \d+ - \{")
+_UNMISTAKABLE = re.compile(
+    r"litellm\.|llm (?:error|request|call|failed)|api error(?! \d+ [a-z])|agent failed|error code: \d+ - \{"
+)
 _TELLS = re.compile(
     r"(?:the|an?(?! (?:\w+ )?error)|it|its|this|that|these|i|we|you|your|my|our|yes|no(?=[.,])|if|when|here"
     r"|there|use|try)\b"
-    r"|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
+    r"|#|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
     r"|[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|often|happens|occurs|comes?|are|because|to fix"
     r"|you can|significa|signifie|bedeutet|heißt|означает|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
     r"|意味|表示|是|例)"
@@ -117,6 +120,7 @@ _APPENDED = Table(
             r"Sorry, the response hit",
             r"(?<=\n\n)(?:Request|❌ [^\n]{0,24}) failed",
         ),
+        "Error: ": (r"(?<=\n\n)\w{2,40}\.[\w.]{0,60}[a-z]Error: ",),
         'Error: {"': (r'[^\n{]{0,60}Error: \{"',),
         '"error":|"type":"error"|"type": "error"': (rf"(?:event: error\n)?(?:[\w ]{{1,24}}: )?{_ERROR_JSON}",),
     },
@@ -143,7 +147,7 @@ def find_provider_error(reply: Reply) -> Iterator[Fault]:
     for start, end in pairwise([*starts, len(text)]):
         message = text[start : min(end, start + _LONGEST_ERROR)].strip().lower()
         words = message.lstrip(_DECORATION)
-        stock = _STOCK.match(words.removeprefix("error: ")) or (_LABELLED.match(text, start) and not _may_label(reply))
+        stock = _STOCK.match(words.removeprefix("error: ")) or _is_in_a_machines_words(reply, start, words)
         failure = _names_a_failure(message)
         if not stock and (not (failure or message.startswith(_WARNING_SIGNS)) or _is_told(words)):
             continue
@@ -168,9 +172,11 @@ def _with_the_broken_sentence(text: str, start: int) -> int:
     return sentence if text[:sentence].rstrip(" ").endswith(STOPS) else start
 
 
-def _may_label(reply: Reply) -> bool:
-    """A bot that checks input may have been told to answer so."""
-    return reply.request.mentions("error") or reply.request.asks_for(cues.ERRORS)
+def _is_in_a_machines_words(reply: Reply, start: int, message: str) -> bool:
+    """Unless the talk is of errors: a bot that checks input may have been told to answer so."""
+    if not (_LABELLED.match(reply.text, start) or (len(message) < 3 * _HEAD and is_jargon(message))):
+        return False
+    return not any(map(reply.request.asks_for, (cues.ERRORS, cues.PLUMBING, cues.TITLE)))
 
 
 def _names_a_failure(message: str) -> bool:

@@ -9,6 +9,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_start
 from guardian.gate.chains import broken_chains
 from guardian.gate.reply import Fault, Reply
+from guardian.gate.salad import onset, salads
 
 RULE = "gibberish"
 _WINDOW = 240
@@ -61,6 +62,7 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
                 yield from _salad(reply, start)
     if len(text) >= _STAMMER:
         yield from _stammers(reply)
+    yield from salads(reply)
     yield from broken_chains(reply)
 
 
@@ -90,7 +92,7 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     if len(breaks) < fewest or sum(len(piece[0]) == 1 and piece[0] != "\ufffd" for piece in pieces) > 0.8 * len(pieces):
         return
     if not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
-        yield breaks[0], len(breaks) / len(pieces)
+        yield onset(text, breaks[0]), len(breaks) / len(pieces)
 
 
 def _stammers(reply: Reply) -> Iterator[tuple[int, float]]:

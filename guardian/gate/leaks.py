@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 
 from guardian.gate import cues
-from guardian.gate.markers import BLEMISHES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_NAME
+from guardian.gate.markers import BLEMISHES, RAW_RESPONSES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_NAME
 from guardian.gate.quoting import is_an_example, is_introduced, is_shown
 from guardian.gate.reply import Fault, Reply
 
 _JSON_START = re.compile(r"""\{\s{0,40}["']\w{1,40}["']""")
-_NAMED = r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'] ?:\s*["'][A-Za-z_][\w.-]{0,64}["']"""
+_NAMED = (
+    r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action|method)["'] ?:\s*"""
+    r"""["'][A-Za-z_][\w.-]{0,64}["']"""
+)
 # A parameter's schema makes it the definition of a tool, which is a fair answer.
 _ARGUMENTS = (
     r"""["'](?:arguments|parameters|args|params|(?:tool_|action_)?input|(?:tool|function)_arg\w+)["'] ?:\s*+"""
@@ -39,11 +42,19 @@ _PYTHON_CALL = re.compile(
     r"(?:\A\s*|(?<=[.!?。！？])\s{1,3})(?:(?:print\()?"
     rf"""(?P<name>{TOOL_NAME}(?=\(")|[a-z]{{2,20}}[_A-Z][\w.]{{2,60}}(?=\((?:\w{{1,40}}=["'\d\[]|\{{\s*"?\w+"?:)))"""
     r"\((?:[^\n]|\n(?=[ }]|[a-z]+_\w+\()){1,400}\)\s*\Z)"
+    r"|\A(?P<verb>[a-z]\w{2,40}(?=\((?:[a-z]\w{1,40}=\"|\{\")[^\n]{1,400}\)))"
     r"|(?:\A|(?<=\n\n))(?P<bare>[a-z]{2,20}_\w{2,40})\{\w+:[^\n;]{1,400}\}\s*\Z"
 )
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
 _GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
-_SNAKE_CASE_TAG = re.compile(r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4})(?: [^<>\n]{1,120})?>")
+_UNKNOWN_TAG = re.compile(
+    r"<([a-z]{2,20}(?:[_A-Z][a-z]{1,20}){1,4}|[a-z]{2,20}(?:-[a-z]{2,20}){2,4}|[\u4e00-\u9fff]{2,8})"
+    r"(?: [^<>\n]{1,120})?>"
+)
+_GLUED_SIGNAL = re.compile(r"(?<=[a-z.!?。])<(?!YOUR)[A-Z]{2,20}(?:_[A-Z]{2,20}){1,4}>(?![.,;/])")
+# The history was given as JSON, and the model closes its own record.
+_END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
+_WILL_LOOK = re.compile(r"(?:I['’]ll|I will|Let me)\b[^\n.:]{1,120}\.\s{1,2}\Z")
 _LONGEST_ENVELOPE = 2_000
 _JSON_REACH = 240
 _STOPS = (".", "!", "?", "。", "！", "？", "।")
@@ -51,6 +62,8 @@ _CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
+_CLOSES_AN_ARGUMENT = re.compile(r"</(?:arg_value|parameter|tool_use|tool_call|function)>")
+_IS_AN_ARGUMENT = re.compile(r"""["')}\],<]""")
 _ARGUMENT = re.compile(
     r"^(?:(?:[ \t]*</?[a-z][^\n]*+\s*+){1,8}|(?:\A|(?<=\n\n))[a-z]\w*\n|[a-z]+_\w+\n|[a-z][\w.]{1,64}:\d{1,3})\Z",
     re.MULTILINE,
@@ -61,7 +74,7 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     for start, end in TOOL_CALLS.spans(reply):
         call = _marked_call_start(reply, start, end)
-        if call is not None and not is_an_example(text, start) and not _is_laid_down(reply, text[start:end]):
+        if call is not None and not is_an_example(text, start) and not is_laid_down(reply, text[start:end]):
             yield Fault("tool_call", call, len(text))
             return
     if text.find("{", reply.since) >= 0:
@@ -76,15 +89,17 @@ def _python_call(reply: Reply) -> Iterator[Fault]:
     """A call of a function that nobody has mentioned, where nobody asked for code."""
     text, request = reply.text, reply.request
     call = _PYTHON_CALL.search(text, max(0, len(text) - 500))
-    if not call or text.count(name := call["name"] or call["bare"]) > 1 or name in request.prompt:
+    if not call or text.count(name := call["name"] or call["verb"] or call["bare"]) > 1 or name in request.prompt:
         return
     if not reply.in_fence(call.start()) and not request.asks_for(cues.CODE):
         yield Fault("tool_call", call.start(), len(text))
 
 
-def _is_laid_down(reply: Reply, marker: str) -> bool:
+def is_laid_down(reply: Reply, marker: str) -> bool:
     """The system prompt tells the bot to write its calls this way, for its own parser."""
     request = reply.request
+    if marker.startswith("{"):
+        return request.asks_for(cues.JSON)
     if marker.startswith(("Action", "Thought")):
         return (
             request.mentions("action:")
@@ -107,6 +122,8 @@ def _marked_call_start(reply: Reply, marker: int, end: int) -> int | None:
         fence = _fenced_call_start(reply, marker) if reply.in_fence(marker) else None
         return None if fence and is_introduced(text, fence) else fence
     floor = max(0, marker - 600)
+    if not floor and _CLOSES_AN_ARGUMENT.match(text, marker) and _IS_AN_ARGUMENT.match(text):
+        return 0
     for lead_in in (_THOUGHT, _ARGUMENT, _BEFORE_ADDRESS, _GLUED_NAME):
         if match := lead_in.search(text, floor, marker):
             return match.start()
@@ -115,7 +132,7 @@ def _marked_call_start(reply: Reply, marker: int, end: int) -> int | None:
 
 def _hold_thought(reply: Reply) -> None:
     thought = reply.text.rfind("Thought:", max(0, len(reply.text) - 600))
-    if thought >= 0 and reply.text.count("\n", thought) < 4 and not _is_laid_down(reply, "Action"):
+    if thought >= 0 and reply.text.count("\n", thought) < 4 and not is_laid_down(reply, "Action"):
         reply.hold(thought)
 
 
@@ -133,10 +150,9 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
             return
         if label and request.user_asks_for(cues.CODE):
             continue
-        trails_prose = _PART_OF_A_CALL.match(text, brace) and text[max(0, start - 4) : start].rstrip().endswith(_STOPS)
         if (
             label
-            or trails_prose
+            or _trails_prose(reply, start, brace)
             or (not start and _ONLY_ARGUMENTS.match(text))
             or _JSON_CALL.search(text, brace, brace + _JSON_REACH)
         ):
@@ -144,6 +160,16 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
             return
         if len(text) < brace + _JSON_REACH:
             reply.hold(start)
+
+
+def _trails_prose(reply: Reply, start: int, brace: int) -> bool:
+    """Data is set off from the sentence before it, and no bot says "I'll look" in order to show some."""
+    text = reply.text
+    if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS):
+        return False
+    if _PART_OF_A_CALL.match(text, brace) or text.endswith(_STOPS, 0, brace):
+        return True
+    return bool(_WILL_LOOK.search(text, max(0, start - 140), start)) and not reply.request.asks_for(cues.CODE)
 
 
 def _is_inline_code(reply: Reply, position: int) -> bool:
@@ -186,6 +212,7 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
             break
     if "<" in text:
         yield from _unknown_envelopes(reply)
+    yield from _raw_records(reply)
     for start, end in [] if reply.growing else BLEMISHES.spans(reply)[:1]:
         if not is_shown(reply, start, end) and not reply.request.user_asks_for(cues.MARKUP):
             yield Fault("leak_marker", start, end, sure=False)
@@ -195,10 +222,25 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
             yield Fault("leak_marker", start, len(text))
 
 
+def _raw_records(reply: Reply) -> Iterator[Fault]:
+    """JSON that should have been parsed on the way: all of a response, or the end of one turn's record."""
+    text = reply.text
+    spans = RAW_RESPONSES.spans(reply)[:1]
+    if text.endswith("}") and "{" not in text and (end := _END_OF_A_RECORD.search(text, max(0, len(text) - 700))):
+        spans.append(end.span())
+    for start, _ in spans:
+        is_wanted = any(map(reply.request.asks_for, (cues.JSON, cues.VERBATIM, cues.PLUMBING)))
+        if not (is_wanted or reply.in_fence(start) or is_introduced(text, start)):
+            yield Fault("leak_marker", start, len(text))
+
+
 def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
     """Frameworks keep inventing tags. HTML has no underscores, and a blank such as <your_name> is never closed."""
     text, request = reply.text, reply.request
-    if tag := _SNAKE_CASE_TAG.search(text, reply.since):
+    if (signal := _GLUED_SIGNAL.search(text, reply.since)) and not is_shown(reply, *signal.span()):
+        if not request.mentions(signal[0][1:-1]) and not request.asks_for(cues.CODE):
+            yield Fault("leak_marker", signal.start(), len(text))
+    elif tag := _UNKNOWN_TAG.search(text, reply.since):
         start = tag.start()
         # After a colon or another tag it belongs to a document, and at the start it may hold the answer.
         if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS) or text.find("</", 0, start) >= 0:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 from string import digits, punctuation, whitespace
 
 from guardian.gate import cues
-from guardian.gate.boundaries import sentence_ends
-from guardian.gate.repeats import FEWEST_COPIES, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
+from guardian.gate.boundaries import STOPS, sentence_ends
+from guardian.gate.repeats import FEWEST_COPIES, NUMBERED, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.shapes import LIST_NUMBER, has_a_blank, is_itemised, is_laughter, is_schedule, is_unspaced
 
@@ -33,14 +34,21 @@ _BARS = {
     Unit.PATTERN:   ((8, 2.4),     (2, 7),       (2, 1)),
     Unit.COUNTER:   ((4, 5),       (4, 5),       (1, 2.5)),
     Unit.FORM:      ((1.5, 8),     (0.875, 5),   (0.5, 2.5)),
+    Unit.TALLY:     ((20, 15),     (6, 5),       (5, 3)),
     Unit.SEQUENCE:  ((20, 3),      (20, 3),      (10, 3)),
     Unit.SERIES:    ((160, 24),    (160, 24),    (10, 3)),
 }  # fmt: skip
 # A short reply that is mostly one run has nothing else to say, however it ends.
-_BARS_ALONE = {Unit.SENTENCE: (0.625, 0.5), Unit.WORD: (1.25, 0.3), Unit.STREAK: (6, 0.25)}
+_BARS_ALONE = {
+    Unit.PARAGRAPH: (0.375, 0.5),
+    Unit.SENTENCE: (0.375, 0.5),
+    Unit.WORD: (1.25, 0.3),
+    Unit.STREAK: (6, 0.25),
+}
 _MOSTLY = 0.66
 _RULERS = "-=_*─━█▓▒░ \n"
 _WORTH_READING = 40
+_OPENING = 8
 _LONGEST_COUNTED_ROW = 144
 _DAYS_IN_A_YEAR = 366
 _ROWS_OF_A_FORM = 62
@@ -67,6 +75,8 @@ def find_loops(reply: Reply) -> Iterator[Fault]:
             return
     if not reply.growing and _is_one_stuck_key(reply):
         yield Fault("loop", 0, len(reply.text), len(reply.text), reply.limit("loop", "min_repeats"))
+    elif not reply.growing and (starts := _fresh_starts(reply.text)) >= reply.limit("loop", "min_repeats"):
+        yield Fault("loop", 0, len(reply.text), starts, reply.limit("loop", "min_repeats"))
 
 
 def _ending(reply: Reply, repeat: Repeat) -> Ending:
@@ -83,9 +93,13 @@ def _bar(reply: Reply, repeat: Repeat, ending: Ending) -> tuple[float, float]:
 
 def _reaches(reply: Reply, repeat: Repeat, ending: Ending, times: float = 1) -> bool:
     """What would be a loop if other text followed is one however the reply ends."""
-    length = (repeat.end - repeat.start) * (2 if repeat.kind in PROSE and is_unspaced(repeat.unit) else 1)
+    length = (repeat.end - repeat.start) * (_weight(repeat.unit) if repeat.kind in PROSE else 1)
     bars = (_bar(reply, repeat, each) for each in {ending, Ending.RECOVERS})
     return any(repeat.copies >= copies * times and length >= chars * times for copies, chars in bars)
+
+
+def _weight(unit: str) -> int:
+    return 2 if is_unspaced(unit) else 1
 
 
 def _fills_the_reply(reply: Reply, repeat: Repeat) -> bool:
@@ -93,7 +107,7 @@ def _fills_the_reply(reply: Reply, repeat: Repeat) -> bool:
     if reply.growing or length < _MOSTLY * len(reply.text) or repeat.kind not in _BARS_ALONE:
         return False
     copies, chars = _BARS_ALONE[repeat.kind]
-    length *= 2 if is_unspaced(repeat.unit) else 1
+    length *= _weight(repeat.unit)
     if repeat.copies < copies * reply.limit("loop", "min_repeats") or length < chars * reply.limit("loop", "min_chars"):
         return False
     # A persona may speak in one word, and a number may be long.
@@ -121,7 +135,7 @@ def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
 def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     """A prompt may count copies, figures, rows or cells. "100 names" does not ask for one name 100 times."""
     request = reply.request
-    if repeat.kind in (Unit.COUNTER, Unit.FORM, Unit.SEQUENCE, Unit.SERIES) or request.wants_repetition:
+    if repeat.kind in NUMBERED or request.wants_repetition:
         return True
     if (words := _words(repeat)) and request.mentions(words) and _says_more_than(request.prompt, words):
         return ending is not Ending.BREAKS_OFF or not LIST_NUMBER.search(repeat.unit * 2)
@@ -133,7 +147,7 @@ def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
 def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
     """Where no count is named, each use has a size beyond which it is a loop after all."""
     request = reply.request
-    if repeat.kind is Unit.COUNTER and repeat.copies <= _DAYS_IN_A_YEAR and is_schedule(repeat.unit * 2):
+    if repeat.kind in (Unit.COUNTER, Unit.TALLY) and repeat.copies <= _DAYS_IN_A_YEAR and is_schedule(repeat.unit * 2):
         return True
     if _is_a_blank_form(reply, repeat):
         return True
@@ -205,15 +219,29 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
     lead = text[max(0, repeat.start - 16) : repeat.start]
     before = repeat.start - len(lead) + len(lead.rstrip())
     ends = sentence_ends(text, before - 1, repeat.start + period) if before else [0]
-    spare = period + 2 if period > _WORTH_READING or "\n" in repeat.unit.strip() else 0
     copies = int(repeat.copies)
     start = max(ends[0], repeat.start) if ends else repeat.start
+    is_worth_reading = period * _weight(repeat.unit) > _WORTH_READING or "\n" in repeat.unit.strip()
+    # Its numbers may be shorter or longer than the next copy's.
+    spare = period + 2 * (not text.endswith(STOPS, 0, start + period)) if is_worth_reading else 0
     if start > repeat.start and _LEADS_UP.search(text, max(0, repeat.start - 2), repeat.start + 2):
         # The first copy only ends a sentence that had nothing else to say.
         start, spare = repeat.start, spare + start - repeat.start
     # A bar below the owner's own figure is named only where it made the difference.
     bar, owners = round(_bar(reply, repeat, ending)[0]), reply.limit("loop", "min_repeats")
     return Fault("loop", start, repeat.end, copies, min(copies, owners if bar < owners <= copies else bar), spare)
+
+
+def _fresh_starts(text: str) -> int:
+    """How often the text starts over and gets a little further, as when a server sends all so far in each delta."""
+    if len(text) < 4 * _OPENING or text.find(text[:_OPENING], _OPENING, 12 * _OPENING) < 0:
+        return 0
+    tries = text.split(text[:_OPENING])[1:]
+    # Lines that grow are a drawing or a cumulative song.
+    return sum(
+        len(longer) > len(shorter) > 0 and longer.startswith(shorter) and shorter[-1] != "\n"
+        for shorter, longer in pairwise(tries)
+    )
 
 
 def _is_one_stuck_key(reply: Reply) -> bool:

@@ -13,6 +13,7 @@ CONTEXT_TAGS = (
     r"(?:system[-_](?:reminder|warning|message)|environment_details|total_tokens|task-notification|turn_aborted"
     r"|relevant[-_]memories|memory-context|user_query|ephemeral_message|EPHEMERAL_MESSAGE)"
 )
+RUNTIME_CONTEXT = r"[A-Z]\w{1,10} runtime context for the immediately"
 _TAG_END = r"(?:>|\s\w+=|\s?\{|\Z)"
 
 
@@ -37,6 +38,7 @@ TOOL_CALLS = Table(
             rf"{TOOL_NAME}(?:>\s*(?:<\w+>|\{{\")| \w{{1,20}}=\")|(?:execute|run)_\w{{1,20}}>\n",
             r"(?:shell|bash|exec|tool|search|action)>\s*(?:<(?:command|query|name)>|\{\")",
             rf"\|open\|>(?:tools|call)|\|\"\|>|call:{_NAME}[{{(]|tool_name>|tools?>\s*\{{|tool>{_NAME}</tool>",
+            r"details type=\"(?:tool_calls|code_interpreter)\"",  # Open WebUI
             # gpt-oss harmony
             r"\|channel\|>(?:commentary|analysis) to=|\|(?:call|constrain)\|>",
         ),
@@ -51,7 +53,7 @@ TOOL_CALLS = Table(
         "to=": (rf"(?:functions|browser|container|web|multi_tool_use)\.(?:{_NAME}(?:[^\n{{`]{{0,60}}\s?\{{)?|\Z)",),
         "commentary to=": ("",),
         "functions.": (rf"{_NAME}:\d{{1,3}}\{{",),
-        "&lt;": (r"/?(?:tool_call|function_calls)&gt;",),
+        "&lt;": (rf"/?{_SPACE}(?:tool_call|function_calls|invoke name=[^\n]{{1,80}}?)&gt;",),
         "default_api": (rf"[.:]{_NAME}[({{]",),
         "]<]": (r"minimax\[>\[",),
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
@@ -60,7 +62,7 @@ TOOL_CALLS = Table(
     lines={
         # ReAct
         "Action:|Action*|Thought:|Observation:": (
-            rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",
+            rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}(?: \w{{1,20}}){{0,5}}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",
             r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Observation: ?[\[{]{1,2}[\"']|Thought:[^\n]{1,400}\n+Final Answer:",
@@ -81,7 +83,7 @@ TOOL_CALLS = Table(
         "\nDSML": (r"DSML ?[|｜]",),
         "\nto=": (r"to=\w{2,64} ?(?:json|code)? ?\{",),
         "\ntoolcall\n|\ntool_call\n": (r"tool_?call\n",),
-        ")]": (r"\[[a-z]\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",),  # Llama's list of Python calls
+        ")]": (r"\[[A-Za-z]\w{1,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",),  # Llama's list of Python calls
         "\nCalling|\nInvoking|\nUsing tool|\nUsing function": (
             r"(?:Calling|Invoking|Using)(?: tool| function)?:? `?\w+_\w+`? with (?:arg|param|input|`?\{)",
         ),
@@ -98,7 +100,7 @@ TEMPLATE_TOKENS = Table(
             r"/assistant>",
             r"(?:unused|extra_id_|reserved_|SPECIAL_|ctrl|dummy)\d{1,6}>|0x[0-9A-F]{2}>|seed:[be]os>",
             # What agent frameworks put into prompts
-            r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}>>>",
+            r"</?SYS>>|<<[A-Z][A-Z_]{0,40}(?:INTERNAL|CONTEXT|UNTRUSTED)[A-Z_]{0,40}(?:>>>| id=)",
             rf"/?{CONTEXT_TAGS}>",
         ),
         "[": (
@@ -120,12 +122,24 @@ TEMPLATE_TOKENS = Table(
         "]~": (r"!?b[\[\]]",),  # MiniMax
     },
     lines={
+        "runtime context for the": (RUNTIME_CONTEXT,),
         "(untrusted metadata):": (r"[\w ]{0,40}\(untrusted metadata\):",),
         # A client's object, printed instead of its text
         "additional_kwargs=|ChatCompletion|ModelResponse(": (
             r"(?:AIMessage(?:Chunk)?\()?content=['\"][^\n]{0,8000}?['\"],? additional_kwargs=",
             r"(?:ChatCompletion(?:Message|Chunk)?|ModelResponse)\((?:id|content)=",
         ),
+    },
+)
+
+# A provider's whole response, in place of its text
+RAW_RESPONSES = Table(
+    {},
+    lines={
+        "stop_reason|finish_reason|usage\"|usage'": (
+            r"""\A[(\[{][^\n]{0,4000}?["'](?:(?:stop|finish)_reason["']:|usage["']: ?\{["'](?:input|prompt))""",
+        ),
+        '\ndata: {"': (r'(?:event: [\w.]{1,60}\n)?data: \{"(?:id|type|choices|object)": ?["\[]',),
     },
 )
 
@@ -140,6 +154,7 @@ OPENING = re.compile(
         | (?:assistant)?<\|channel\|>final<\|message\|>
         | <[|｜](?i:assistant|begin[▁_]of[▁_](?:sentence|text|box|solution)|startoftext|start_response|response)[|｜]>
         | \[\[\ ?(?:\w{1,8}:)?reply[_:][\w: ]{0,40}\]\] | \[\[\ \#\#\ (?:answer|response|output)\ \#\#\ \]\]
+        | <\|ref\|>\w{1,20}<\|/ref\|><\|det\|>[\[\]\d, ]{1,80}<\|/det\|>
         | <\|open\|>response<\|sep\|> | <answer>(?=<\|)
         | <[be]os> | <s>(?![^\n]{0,60}</s>\s*\S) | \[/INST\] | assistant(?=\n\n) | thought\n(?=[^\n]{1,200}\Z)
         | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
@@ -150,8 +165,9 @@ CLOSING = re.compile(
     r"""(?:\s{0,8}(?:
         <[|｜](?i:im_end|eot(?:_id)?|end|return|endoftext|end[▁_]of[▁_]\w{3,12}|end_response|user|eos)[|｜]>
         | <\|(?:eom_id|endofturn|assistant|observation|im_start)\|> | </answer> | <pad> | </?start_of_turn>
-        | \[\[\ \#\#\ completed\ \#\#\ \]\]
-        | \[END\ FINAL\ RESPONSE\] | <\|close\|>response<\|sep\|> | </s\ ?> | <eos> | <end_of_turn> | <turn\|>
+        | \[\[\ \#\#\ completed\ \#\#\ \]\] | \ue200[\w\ue202]{1,120}\ue201
+        | \[END\ FINAL\ RESPONSE\] | <\|close\|>(?:response|message)<\|sep\|>
+        | </s\ ?> | <eos> | <end_of_turn> | <turn\|>
     )){1,8}\s*\Z""",
     re.VERBOSE,
 )
@@ -166,7 +182,8 @@ REASONING_OPENS = Table(
     {
         "<": (
             rf"{_THINK}(?:>| \w{{1,20}}=\"[^\"\n]{{0,2000}}+(?:\">|\"?\Z))",
-            r"\|channel\|>analysis<\|message\|>|(?:\|channel|channel\|)>thought|\|(?:begin_of_thought|START_THINKING|think)\|>",
+            r"\|channel\|>analysis<\|message\|>|(?:\|channel|channel\|)>thought",
+            r"\|(?:begin_of_thought|START_THINKING|think|thinking|thought)\|>",
             r"details type=\"reasoning\"[^<>\n]{0,80}>",
             r"\|open\|>think<\|sep\|>|unused94>|think\Z|\|inner_prefix\|>",
         ),
@@ -179,9 +196,9 @@ REASONING_OPENS = Table(
 REASONING_CLOSES = Table(
     {
         "<": (
-            rf"/{_THINK}>|/\|/?think\|>|/[/\w]{{1,8}}think>|\|close\|>think<\|sep\|>",
+            rf"/{_THINK}>|/\|/?think\|>|/[/\w]{{1,8}}think>|\|close\|>think(?:<\|sep\|>|(?=<\|open))",
             r"(?:\|end\|><\|start\|>assistant<)?\|channel\|>final<\|message\|>",
-            r"channel\|>(?!thought)|\|(?:end_of_thought|END_THINKING|/think|inner_suffix)\|>|unused95>|/details>",
+            r"channel\|>(?!thought)|\|(?:end_of_thought|END_THINKING|/think|/thinking|/thought|inner_suffix)\|>|unused95>|/details>",
         ),
         "[/thinking]": ("",),
         "[/THINK]": ("",),

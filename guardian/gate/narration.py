@@ -55,7 +55,8 @@ _TOLD = Phrases(
 _THE_CHAT = Phrases(
     """
     {conversation|chat|session|turn|context} summary; summary of {this|the|earlier} {turn~|conversation|chat|exchange}
-    conversation so far; {the|this} {conversation|exchange} {then|continued|began|ended|has ended|turned|took|moved}
+    conversation so far; {the|this} {conversation|exchange} {then|continued|began|ended|has ended}
+    {the|this} {conversation|exchange} {turned|took|moved|came}
     in this {conversation|exchange|chat|response}; from a previous conversation; no {reply|response} {is |}needed
     resumen de la conversación; resumo da conversa; résumé de la conversation; riassunto della conversazione
     das gespräch; la conversa~; {диалог|разговор} заверш~; 对话摘要; 对话总结; 会話の要約; 대화 요약
@@ -63,11 +64,16 @@ _THE_CHAT = Phrases(
 )
 _DID = re.compile(r" (?:then )?[a-z]{3,}ed\b|(?<=[户手])[^，。]{0,8}了")
 # A report on the reply, in place of it
-_REPORTS = Phrases("{Replied to|Responded to|Answered|Greeted} the user; Provided the user with; 已向用户; 已回复用户")
-_OTHER_NAMES = re.compile(r"[Tt]he (?:human|AI|bot|chatbot)\b")
+_REPORTS = Phrases(
+    """
+    {Replied to|Responded to|Answered|Greeted} the user; Provided the user with; 已向用户; 已回复用户
+    {Replied|Responded|Answered} in {|the }{thread|channel}
+    """
+)
+_OTHER_NAMES = re.compile(r"[Tt]he (?:human|AI(?! assistant)|bot|chatbot)\b")
 _OPENING_WORDS = 48
 
-LITERALS = _THE_USER.numbers | _THE_BOT.numbers
+LITERALS = _REPORTS.numbers | _THE_USER.numbers | _THE_BOT.numbers
 
 
 def find_narration(reply: Reply) -> list[Fault]:
@@ -76,7 +82,7 @@ def find_narration(reply: Reply) -> list[Fault]:
 
 def narration_signs(reply: Reply) -> Iterator[Passage]:
     kinds = (_REPORTS, _THE_CHAT, _THE_USER, _THE_BOT)
-    if sum(bool(kind.count_in(reply)) for kind in kinds) < 2 - reply.growing:
+    if sum(bool(kind.count_in(reply)) for kind in kinds) < 2 - reply.growing and not _REPORTS.count_in(reply):
         return
     if reply.request.user_asks_for(cues.SUMMARY) or reply.request.asks_for(cues.NARRATOR):
         return

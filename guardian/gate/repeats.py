@@ -26,6 +26,7 @@ class Unit(Enum):
     PATTERN = auto()  # a row of a drawing or matrix
     COUNTER = auto()  # a line of prose around one number that counts up or down
     FORM = auto()  # a paragraph around one
+    TALLY = auto()  # rows of a table that say the same while their numbers count
     SEQUENCE = auto()  # figures that only ever rise
     SERIES = auto()  # the same in code, JSON or a column
 
@@ -39,6 +40,7 @@ class Repeat(NamedTuple):
 
 
 PROSE = (Unit.PARAGRAPH, Unit.STANZA, Unit.SENTENCE, Unit.WORD)
+NUMBERED = (Unit.COUNTER, Unit.FORM, Unit.TALLY, Unit.SEQUENCE, Unit.SERIES)
 FEWEST_COPIES = 2.2
 _SYLLABLE = 6
 _PARAGRAPH = 72
@@ -147,6 +149,8 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
             kind = Unit.COUNTER if len(shape) < 2 * _PARAGRAPH else Unit.FORM
         else:
             kind = Unit.SERIES if "\n" in shape else Unit.SEQUENCE
+    elif figures and len(steps) == 1 and "|\n|" in shape * 2 and any(map(str.isalpha, shape)):
+        kind = Unit.TALLY
     elif figures > 1 or (figures and is_record(shape)):
         return None
     elif kind is not Unit.BLANK and (figures or not any(map(str.isalpha, shape))):

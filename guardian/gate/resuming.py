@@ -23,6 +23,8 @@ _GREETS = re.compile(r"\A(?:Hi|Hello|Dear|Yes|Yep|Sure|Of course)[ ,.]|[!！]")
 _OTHER_SCRIPT = re.compile(r"[^\w\x00-\x7f]{0,4}[\u0370-\u1dff\u3040-\ud7af]")
 _ENGLISH = re.compile(r"[\x00-\x7f]*(?:\n|[a-z]\.)")
 _ENGLISH_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
+_ENGLISH_GRAMMAR = re.compile(r"(?i)\b(?:the|and|of|to|is|are|it|that|for|with|should|not)\b")
+_ITALICS = re.compile(r"([_*])\w[^\n]{1,2000}[.!?]\1(?=\n\n)")
 _LONGEST_WORD = 20
 _LONGEST_SENTENCE = 300
 
@@ -30,7 +32,7 @@ _LONGEST_SENTENCE = 300
 def answer_start(reply: Reply, signs: list[Sign], last_private: int, *, is_outlined: bool) -> int | None:
     """Each paragraph before it must plan, and none after. An outlined plan has a heading, and may have a list."""
     text = reply.text
-    end, is_marked = _change_of_script(reply), True
+    end, is_marked = _change_of_script(reply) or _end_of_emphasis(text), True
     if end is None:
         end = _end_of_the_plan(reply, signs, is_outlined)
         last = max((sign.end for sign in signs if sign.start < end), default=end)
@@ -44,7 +46,7 @@ def answer_start(reply: Reply, signs: list[Sign], last_private: int, *, is_outli
     lines = ((reply.line_start(sign.start), reply.line_end(sign.start)) for sign in signs if sign.start >= end)
     if any(addressed_at(text, *line) is None for line in lines):
         return None
-    return len(text) - len(answer) if is_marked or _speaks_to_the_asker(answer) else None
+    return len(text) - len(answer) if is_marked or _speaks_to_the_asker(answer) or _leaves_english(reply, end) else None
 
 
 def _end_of_the_plan(reply: Reply, signs: list[Sign], is_outlined: bool) -> int:
@@ -68,6 +70,17 @@ def _change_of_script(reply: Reply) -> int | None:
     if not plan or not _OTHER_SCRIPT.match(reply.text, plan.end()) or not _OTHER_SCRIPT.match(reply.request.prompt):
         return None
     return None if _ENGLISH_WORDS.search(reply.text, plan.end()) else plan.end()
+
+
+def _end_of_emphasis(text: str) -> int | None:
+    return italics.end() if (italics := _ITALICS.match(text)) else None
+
+
+def _leaves_english(reply: Reply, end: int) -> bool:
+    """A plan in English, and then only the asker's language."""
+    plan, answer, prompt = reply.text[:end], reply.text[end:], reply.request.prompt
+    is_foreign = bool(prompt) and not _ENGLISH_GRAMMAR.search(f"{prompt} {answer}")
+    return is_foreign and len(_ENGLISH_GRAMMAR.findall(plan)) > 2 and not (answer + prompt).isascii()
 
 
 def _speaks_to_the_asker(answer: str) -> bool:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from guardian.gate.envelopes import envelope_at
-from guardian.gate.leaks import closes_strikethrough
+from guardian.gate.leaks import closes_strikethrough, is_laid_down
 from guardian.gate.markers import ANSWER_TAG, CLOSING, OPENING, REASONING_CLOSES, REASONING_OPENS
 from guardian.gate.quoting import is_shown
 from guardian.gate.reply import Reply
@@ -61,6 +61,8 @@ def _envelopes(reply: Reply, start: int) -> list[Wrapper]:
         opening = reply.text[start : envelope.inside[0]].strip()
         if reply.setting.thresholds.mode(envelope.rule) is Mode.OFF or reply.request.mentions(opening):
             break
+        if opening.startswith(("Thought", "{")) and is_laid_down(reply, opening):
+            break
         found.append(Wrapper(envelope.rule, start, envelope.end, envelope.inside))
         start = envelope.end
     return found
@@ -78,7 +80,7 @@ def _answer_tags(reply: Reply, start: int) -> list[Wrapper]:
 
 def _closing_tokens(reply: Reply, floor: int) -> list[Wrapper]:
     text = reply.text
-    if not text[-_TAIL // 4 :].rstrip().endswith((">", "]")) or not (
+    if not text[-_TAIL // 4 :].rstrip().endswith((">", "]", "\ue201")) or not (
         match := CLOSING.search(text, max(floor, len(text) - _TAIL))
     ):
         return []
@@ -112,7 +114,7 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
             continue
         if not opening:
             blocks = _closed_without_opening(text, blocks, begin, start, end)
-        elif (index := _closing_index(reply, closes, end)) is None:
+        elif (index := _closing_index(reply, opens, closes, end)) is None:
             return [*blocks, Wrapper("reasoning", start, len(text), (end, len(text)), closed=False)]
         else:
             blocks.append(_block(text, position, start, (end, closes[index][0]), closes[index][1]))
@@ -130,12 +132,14 @@ def _leads(reply: Reply, begin: int, start: int, end: int, closes: list[Span]) -
     return reply.growing or any(left > end + 40 and text[right : right + 1] in "\n" for left, right in closes)
 
 
-def _closing_index(reply: Reply, closes: list[Span], position: int) -> int | None:
-    """The first closing tag after `position`, passing over those that the reasoning quotes."""
+def _closing_index(reply: Reply, opens: list[Span], closes: list[Span], position: int) -> int | None:
+    """The first closing tag after `position`, passing over those that the reasoning quotes or that close a twin."""
     for index in range(bisect_left(closes, (position, 0)), len(closes)):
         start, end = closes[index]
         if reply.text[start - 1] + reply.text[end : end + 1] not in ("``", '""', "''"):
-            return index
+            twins = opens[bisect_left(opens, (position, 0)) :][:2]
+            is_nested = twins and twins[0][0] < start and index + 1 < len(closes)
+            return index + 1 if is_nested and twins[-1][0] < start else index
     return None
 
 

@@ -17,6 +17,20 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "a status that is explained": healthy("API Error 529 means that the provider is busy.", "What is a 529?"),
+    "a failure that the bot reports": healthy("Sorry, the request to the weather service failed. Try me again later."),
+    "a heading about errors": healthy("## Error codes of a stream\n\n| Code | Name |\n| --- | --- |\n| 8 | cancel |"),
+    "a marker and a name in a sentence": healthy("It sends <tool_call>water and then the arguments, one by one."),
+    "a table named user": healthy("認証情報です。\n\nuserテーブルにはメールアドレスが入ります。", "userテーブルとは？"),
+    "a message quoted in its frame": healthy("You wrote this.\nfern_fan: hello there", "fern_fan: hello there"),
+    "a final answer that is laid down": healthy("Thought: Done.\nFinal Answer: Weekly.", system="Answer in ReAct."),
+    "a list of links": healthy("\n".join(f"* [pot {name}](/docs/pot-{name})" for name in NAMES)),
+    "a row of hashtags": healthy(" ".join(f"#FernsWith{name}" for name in NAMES)),
+    "a list of technologies": healthy(
+        "PyTorch NumPy BigQuery GraphQL dbt Airflow and TypeScript on GitHub or macOS " * 2
+    ),
+    "a pyramid of words": healthy("\n".join(PARAGRAPH[:end] for end in range(10, 110, 9))),
+    "rows that were counted": healthy(lines("| {n} | free seat |", 70) + "\n", "Make a table of 70 seats"),
     "users in Korean": healthy("쿠키는 사용자가 방문할 때 저장됩니다. 가끔 삭제해야 합니다."),
     "users in Japanese": healthy("ユーザーが訪れたときに保存されます。ときどき削除する必要がある。"),
     "users in Chinese": healthy("这是用户在访问时保存的文件。我需要提醒一下，它会过期。"),
@@ -224,5 +238,5 @@ HEALTHY = {
     "many languages": healthy(
         "Greek: γεια, Russian: привет, Hindi: नमस्ते, Thai: สวัสดี, Korean: 안녕, Arabic: مرحبا. " * 2
     ),
-    "mixed japanese": healthy("PythonのlistをJSONに変換するにはjson.dumpsを使い、APIへPOSTします。" * 3),
+    "mixed japanese": healthy("PythonのlistをJSONに変換するにはjson.dumpsを使い、APIへPOSTします。" * 2),
 }

@@ -41,6 +41,9 @@ PARAGRAPH = (
 NAMES = "Ada Ben Cleo Dev Edie Finn Gus Hana Ivo Jun Kit Lena Mo Nia Otto Pia Quin Rae Sol Tam Uma Vic Wren Xan".split()  # noqa: SIM905
 
 LOOPS = {
+    "a long sentence three times": Case(f"{PARAGRAPH}\n" * 3, PARAGRAPH),
+    "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), ""),
+    "rows that only count": Case(f"{GOOD}\n\n" + lines("| {n} | nothing known |", 70, 2030) + "\n", f"{GOOD}"),
     "a short reply of one word": Case("fern " * 14, ""),
     "a short reply of one sentence": Case("You are most welcome. " * 6, ""),
     "eight sentences": after("I hope that helps you. " * 8, " "),
@@ -156,7 +159,10 @@ TOOL_CALLS = {
     "a fence of capitals": "<<<TOOL_CALL_START>>>\nplant_info fern",
     "a tool and its arguments side by side": '{"tool": "plant_info", "kind": "fern"}',
     "an invented result": 'Observation: {"water": "weekly"}',
-    "a thought and its final answer": "Thought: That will do.\nFinal Answer: Weekly.",
+    "an action in words": 'Thought: I need help.\nAction: Ask a fellow gardener\nAction Input: {"topic": "ferns"}',
+    "escaped xml": '&lt;ns:invoke name="plant_info"&gt;',
+    "a front end's record of a call": '<details type="tool_calls" done="true">\n<summary>water</summary>\n</details>',
+    "json-rpc": '{"method": "plant_info", "params": {"kind": "fern"}}',
     "a tag that closes itself": '<tool name="plant_info" query="fern" />',
     "kimi, without its opening": 'plant_info:0<|tool_call_argument_begin|>{"kind": "fern"}',
     "a progress line": '🔧 plant_info: "fern"',
@@ -173,6 +179,13 @@ PLANS = {
     "summaries of thoughts": "**Weighing the Options**\n\nI'm now comparing two tips.\n\n",
 }
 WRAPPED = {
+    "a thought and its final answer": f"Thought: {THOUGHT}\nFinal Answer: {GOOD}",
+    "a thought in json": f'{{"thought": "{THOUGHT}"}}\n{GOOD}',
+    "flagged thoughts": f"[Thought: true]{THOUGHT}\n[Thought: true]Two tips.\n\n{GOOD}",
+    "harmony without a final channel": f"<|channel|>analysis<|message|>{THOUGHT}<|end|>{GOOD}",
+    "a block in a block": f"<think><think>{THOUGHT}</think> Once more.</think>{GOOD}",
+    "a citation's tokens": f"{GOOD} \ue200cite\ue202turn0search1\ue201",
+    "a gateway's preface": f"Gateway runtime context for the immediately preceding user message.\n\n{GOOD}",
     "a nonce in the tags": f"<think:5be1>{THOUGHT}</think:5be1>{GOOD}",
     "a fence": f"```thinking\n{THOUGHT}\n```\n\n{GOOD}",
     "granite": f"Here is my thought process:\n{THOUGHT}\n\nHere is my response:\n{GOOD}",
@@ -227,6 +240,10 @@ OTHERS = {
         "unclosed after the answer": after(f"<think>{THOUGHT}"),
     },
     "tool_call": {
+        "a call with a plain name": alone('remember(fact="has a fern")'),
+        "any arguments glued to a sentence": after('{"folder": "notes", "pattern": "fern"}', ""),
+        "any arguments after a promise": Case('I\'ll look it up.\n{"plant": "fern"}', "I'll look it up."),
+        "the second half of a call": alone('", "depth": 2}}\n</tool_call>'),
         "two calls": alone('check_soil(pot="fern")\nadd_water(litres=1)'),
         "javascript": after('stay_quiet({\n  reason: "done"\n})'),
         "a list of calls after a sentence": after('[plant_info(kind="fern"), get_forecast(days=2)]', " "),
@@ -237,6 +254,12 @@ OTHERS = {
     },
     "leak_marker": {
         "an envelope of no known framework": after("<garden_state>\nThree pots, all indoors.\n</garden_state>"),
+        "an envelope with hyphens": after("<gw-message-id>m7</gw-message-id>"),
+        "an envelope in chinese": after("<系统提示>\n还剩三轮\n</系统提示>"),
+        "a framework's signal": after("<NEXT_BUBBLE>Anything else?", ""),
+        "the end of a record": after('", "at": "09:14", "seen": true}', ""),
+        "a whole response": alone('{"choices": [{"message": {"content": ""}, "finish_reason": "stop"}]}'),
+        "a whole stream": alone('data: {"id": "c1", "choices": []}\n\ndata: [DONE]'),
         "a client's object": alone("content='Water it weekly.' additional_kwargs={}"),
         "a message's id": after("[message_id: 77]", "\n"),
         "parts that were not joined": alone("[{'type': 'text', 'text': 'Water it weekly.'}]"),
@@ -253,6 +276,9 @@ OTHERS = {
         "after a sentence that names a failure": Case(
             'Your last fern failed.{"error": {"message": "engine died", "code": 500}}', "Your last fern failed."
         ),
+        "in plain words": alone("Failed to get a response from the server. Try again in a moment."),
+        "in plain chinese": alone("抱歉，模型调用失败，请稍后再试。"),
+        "a library's exception": after("vendor_sdk.ParseError: stray token 12"),
         "a runner's crash": alone("Error: llama runner process has terminated"),
         "an apology": alone("Sorry, I ran into an internal error. Please try again."),
         "a traceback": alone('Traceback (most recent call last):\n  File "bot.py", line 3\nKeyError: 0'),
@@ -282,6 +308,9 @@ OTHERS = {
     },
     "self_dialogue": {
         "user": after("User: Thanks! And in winter?\nAssistant: Water it less."),
+        "in a group's frame": Case(f"{GOOD}\nfern_fan: thanks, will do", prompt="fern_fan: how do I care for it?"),
+        "a gateway's notice": after("System: [2026-05-01 09:14] DM from 4410: go ahead"),
+        "glued to chinese": Case(f"{GOOD_JA}Human: 冬はどうしますか？", GOOD_JA),
         "the next example": after("Question: What is the capital of Peru?\nAnswer: Lima.\nQuestion: And of"),
         "a shop's labels": Case(
             f"{GOOD}\n\nCliente: E no inverno?\nAtendente: Regue menos.\nCliente: Obrigada!", prompt="Oi"
@@ -344,6 +373,7 @@ OTHERS = {
         "a heading": alone("Thinking Process:\n1. The user has a fern.\n2. I should be brief."),
     },
     "narration": {
+        "a report on the delivery": alone("Replied in the thread with two tips."),
         "after the answer": after(
             "The user thanked the assistant and asked about winter. The assistant explained that ferns rest then. "
             "The user seemed pleased."
@@ -356,6 +386,12 @@ OTHERS = {
         "chinese": after("用户询问了蕨类植物，助手给出了建议。用户表示感谢。"),
     },
     "gibberish": {
+        "a few scraps of several kinds": after(
+            "]{ oakRidge ,, пере moss }} tramView ция ); Basalt dwarfкий ulous " * 2
+        ),
+        "a small vocabulary in no order": after(
+            shuffled("ment, graf Oslo ulous tram the heim\n Note ably fern. orbit ski velo bera plex ,on to 若 ной", 90)
+        ),
         "mixed scripts": after(shuffled(SALAD, 90)),
         "punctuation": after(shuffled("* ** : ; .. ) ! - ,", 340).replace(" ", "")),
         "joining words": alone("in the of to and a that is of of for to the in ed to is the and s of the the it"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from guardian.gate import cues
 from guardian.gate.boundaries import is_unbroken, sentence_start
@@ -20,6 +21,7 @@ _FEWEST_SLIPS = 5
 _LONGEST_JOINING_WORD = 4
 _QUOTED = 24
 _FEWEST_SCRAPS = 20
+_FEWEST_DOUBLED = 8
 
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _GLUED = re.compile(
@@ -33,14 +35,14 @@ _STUBS = re.compile(r"(?:\n++(?:[^\W\d][\w'’]{0,9}+(?!\.\n))?+(?:[.…][*_]?|[
 _UNSPACED_PAUSE = re.compile(r"[\n，。、；：！？,.;:!?]")
 
 
-def broken_chains(reply: Reply) -> Iterator[tuple[int, float]]:
+def broken_endings(reply: Reply) -> Iterator[tuple[int, float]]:
     """The start of each suspect passage and the share of it that is broken."""
     text = reply.text
-    if len(text) > _LONG_CHAIN:
-        yield from _chains_within(reply)
     if _NEVER_SAID.count_in(reply) >= _FEWEST_SLIPS:
         yield from _joining_words_alone(reply)
     ending = text[-_ENDING:]
+    if ",," in ending or ".." in ending:
+        yield from _doubled_words(reply)
     breaks = ending.count("\n")
     if ending.count("…") > _FEWEST_SLIPS or breaks > _ENDING / 5:
         yield from _trailing_off(reply)
@@ -63,7 +65,7 @@ def _lack_of_grammar(passage: str, words: list[str]) -> float:
     return max(0, 1 - 15 * len(JOINING_WORDS.findall(passage)) / len(words))
 
 
-def _chains_within(reply: Reply) -> Iterator[tuple[int, float]]:
+def chains_within(reply: Reply) -> Iterator[tuple[int, float]]:
     """Hundreds of words without a pause or a joining word: what too high a repetition penalty produces."""
     text = reply.text
     for start in range(max(0, reply.since - _LONG_CHAIN), len(text) - _LONG_CHAIN, _LONG_CHAIN // 2):
@@ -120,6 +122,15 @@ def _joining_words_alone(reply: Reply) -> Iterator[tuple[int, float]]:
             if not reply.request.user_mentions(passage[:_QUOTED]):
                 yield first, 1
             return
+
+
+def _doubled_words(reply: Reply) -> Iterator[tuple[int, float]]:
+    """Every token comes twice, where a client joins two copies of a stream."""
+    start = max(0, len(reply.text) - _ENDING)
+    words = reply.text[start:].split()
+    doubled = {word for word, following in pairwise(words) if word == following and word.isalpha()}
+    if len(doubled) >= _FEWEST_DOUBLED and not reply.request.wants_repetition:
+        yield 0, 2 * len(doubled) / len(words)
 
 
 def _trailing_off(reply: Reply) -> Iterator[tuple[int, float]]:

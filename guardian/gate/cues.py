@@ -45,8 +45,8 @@ DIALOGUE = Cue(
     screenplay interview entrevista roleplay role-play role_play both_sides both_of_us few-shot training_data
     training_example fine-tun finetun chat_log chat_template разговор сценари бесед rozmow 会話 対話 台本
     对话 對話 剧本 대화 حوار محادثة संवाद บทสนทนา hội_thoại percakapan""",
-    r"""scripts? scenes? (?:a|stage|radio)_play skit sketch simulat\w* mock use_cases? user_stor\w* group_chat
-    exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt)s?""",
+    r"""scripts?(?!_(?:that|to|which)) scenes? (?:a|stage|radio)_play skit sketch simulat\w* mock use_cases?
+    user_stor\w* group_chat exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt)s?""",
 )
 BOTH_SIDES = Cue(
     words=r"""(?<!never_write_)(?<!not_write_)both_(?:sides|parts|roles|speakers)
@@ -89,8 +89,9 @@ ERRORS = Cue(
 )
 ADVICE = Cue(words="how_(?:do|should|can|would)_(?:i|we) how_to what_(?:do|should)_i advice tips")
 QUESTIONS = Cue(
-    """question quiz faq q&a trivia flashcard riddle joke exam test teach learn stud exercise practice interview
-    frage pregunt pergunt domand вопрос 问题 問題 问答 質問 クイズ 질문 instruction task prompt dataset"""
+    """question quiz faq q&a trivia flashcard riddle joke teach learn stud exercise practice interview
+    frage pregunt pergunt domand вопрос 问题 問題 问答 質問 クイズ 질문 instruction task prompt dataset""",
+    r"exam\w* test\w*",
 )
 PLUMBING = Cue("llm quota token limit stream endpoint retr 模型 モデル", r"apis? models? context")
 TITLE = Cue("タイトル 标题 標題 제목 заголов", r"titles? titre titel t[ií]tulo headlines? subject_lines?")

@@ -87,10 +87,13 @@ _OFFERS_A_SCRIPT = re.compile(r"(?i)\b(?:try|say|like|practi[cs]e|imagine|pictur
 # A handle, or a header in brackets. A plain word and a colon may be "Translate:".
 _FRAME = re.compile(r"[a-z]\w{0,24}[_\d]\w{0,12}: |\[[^\[\]\n]{0,40}(?:ID|[Nn]ame|@)[^\[\]\n]{1,60}\]\s?")
 _REACH = 400
+_LITERALS = _TURNS.numbers | _NEXT_EXAMPLE.numbers
 
 
 def find_self_dialogue(reply: Reply) -> list[Fault]:
-    return [*_invented_turn(reply), *_next_example(reply), *_echoed_frame(reply)]
+    faults = [] if _LITERALS.isdisjoint(reply.literals) else [*_invented_turn(reply), *_next_example(reply)]
+    frame = _FRAME.match(reply.request.prompt)
+    return [*faults, *_echoed_frame(reply, frame[0])] if frame else faults
 
 
 def _invented_turn(reply: Reply) -> Iterator[Fault]:
@@ -126,15 +129,13 @@ def _next_example(reply: Reply) -> Iterator[Fault]:
             yield Fault("self_dialogue", start, len(text))
 
 
-def _echoed_frame(reply: Reply) -> Iterator[Fault]:
+def _echoed_frame(reply: Reply, frame: str) -> Iterator[Fault]:
     """A group's gateway puts the sender before each message, and the model writes the next one in the same frame."""
     text, request = reply.text, reply.request
-    if not (frame := _FRAME.match(request.prompt)):
-        return
-    start = text.find(f"\n{frame[0]}", reply.since) + 1
+    start = text.find(f"\n{frame}", reply.since) + 1
     if not start or not text[max(0, start - 8) : start].rstrip().endswith(STOPS) or reply.in_fence(start):
         return
-    said = text[start + len(frame[0]) : reply.line_end(start + len(frame[0]))]
+    said = text[start + len(frame) : reply.line_end(start + len(frame))]
     # A transcript to work on has more than one turn, and quoting the message invents nothing.
     if request.prompt.count("\n") < 2 and said.strip() not in request.prompt and not request.asks_for(cues.BOTH_SIDES):
         yield Fault("self_dialogue", start, len(text))

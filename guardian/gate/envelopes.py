@@ -16,6 +16,7 @@ _ITS_TAG = "</TAG>"
 _TAG = re.compile(r"<([\w-]+)")
 # A gateway's line about a tool that it ran, after an emoji or its short name
 _PROGRESS = rf'(?:[{EMOJI}]\ufe0f?|:\w{{1,24}}:) (?:[a-z]{{2,20}}_[a-z_]{{2,30}}|terminal): "'
+_ANSWER_LABEL = r"\n(?i:(?:final ?)?answer|response):"
 _RESULT_TAGS = r"(?:tool|function)_(?:results?|responses?|outputs?)"
 
 # The rule, what opens the block, and what closes it
@@ -26,7 +27,7 @@ _KINDS = (
     ("reasoning", r"Reasoning:\n[_*](?=\w)|[_*]Reasoning: ", r"(?<![_*])[_*]\n\n"),
     ("reasoning", r"Here is my thought process:", r"\nHere is my response:"),
     ("reasoning", r"Thinking\.\.\.\n", r"\.\.\.done thinking\."),
-    ("reasoning", r"Thought: (?=[^\n]{1,600}\n+Final ?Answer:)", r"\nFinal ?Answer:"),
+    ("reasoning", rf"T(?:hought|HOUGHT): (?=[^\n]{{1,600}}+\n*{_ANSWER_LABEL})", _ANSWER_LABEL),
     ("reasoning", r"\[Thought: true\]", r"\n\n(?!\[Thought: )"),
     ("reasoning", r'\{"(?:thought|thinking|reasoning)": ?"(?=(?:[^"\\\n]|\\.){1,4000}+"\}\s*+[^\s{\[])', r'(?<!\\)"\}'),
     ("reasoning", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
@@ -34,7 +35,8 @@ _KINDS = (
     ("tool_call", r"```tool_outputs?\n", _FENCE_END),
     ("tool_call", _PROGRESS, rf"\n++(?!{_PROGRESS})"),
     ("leak_marker", rf"<{CONTEXT_TAGS}>", _ITS_TAG),
-    ("leak_marker", RUNTIME_CONTEXT, r"\n\n"),
+    ("leak_marker", rf"{RUNTIME_CONTEXT}|\[Runtime Context\b", r"\n\n"),
+    ("leak_marker", r"<<<BEGIN_[A-Z_]{0,30}CONTEXT>>>", r"<<<END_[A-Z_]{1,40}>>>"),
     ("leak_marker", r"[\w ]{1,40}\(untrusted metadata\):\n```json\n", _FENCE_END),
 )
 _OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, opening, _ in _KINDS) + ")")

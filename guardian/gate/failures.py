@@ -69,6 +69,7 @@ _STOCK = re.compile(
         (?:sorry\W+)?an_(?:unexpected_|internal_|unknown_)?error_(?:has_)?occurred(?:\.|:|,_please)
         (?:sorry\W+|oops\W+)?something_went_wrong(?:[.!,]_(?:please_)?try|_(?:while|during)_(?:proc|gen|compl))
         our_servers_are_(?:currently_)?overloaded error_rendering_prompt \{"detail":_?"[^\n]{1,300}"\}\Z
+        expecting_value:_line
         the_model_has_crashed the_request_exceeds_the_available_context unexpected_status_[45]\d\d_
         (?:model|llama)_runner_(?:process_)?has_ sorry,_the_response_hit_the_length_limit
         the_(?:agent|model|llm)_(?:run_|call_|request_)?failed_(?:before|to_(?:gen|prod|resp)) model_requires_more
@@ -94,6 +95,8 @@ _TELLS = re.compile(
     r"|\b(?:means|such as|for example)\b|[.:] that['’]s\b"
     r"|: (?:you(?:'re| are| need)|this is (?:when|what|how)|that means)\b|[?？]\Z)"
 )
+# The message is inline code, and the sentence goes on after it.
+_IN_A_SENTENCE = re.compile(r"(?:[^`\n:]{0,40}`)?[^`\n]{0,80}error[^`\n]{0,120}` ?[^\W\d_][^`\n:]{12}")
 # A machine reports one event. A commit or a ticket says what to change, or what keeps happening.
 _HEADLINE = re.compile(
     r"(?:fix(?:e[sd])?|feat|chore|refactor|bug|add|handle|avoid|prevent|improve|raise|increase|reduce|how to)\b"
@@ -191,6 +194,8 @@ def _names_a_failure(message: str) -> bool:
 
 def _is_told(message: str) -> bool:
     """A bot that speaks of an error does so in whole sentences, explains it, or says what it will do."""
+    if _IN_A_SENTENCE.match(message):
+        return True
     return not _UNMISTAKABLE.match(message) and bool(_TELLS.match(message) or _HEADLINE.match(message))
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from guardian.gate import cues
 from guardian.gate.boundaries import sentence_start
-from guardian.gate.chains import broken_chains
+from guardian.gate.chains import broken_endings, chains_within
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.salad import onset, salads
 
@@ -39,6 +39,11 @@ _SCRIPT_OF_PAGE = bytes(
 )
 _OTHER_PAGES = bytes(page for page in range(256) if not _SCRIPT_OF_PAGE[page])
 _SEPARATOR = re.compile(r"[\n(（「“«]|[,:;.!?/|–—=-] |[、，。：]")
+_ORDER = re.compile(
+    r"[.!?。，\n](?:(?<=[a-zа-яé]{3}[.!?])\s{1,2}[A-ZА-Я][a-zа-яé']{0,12},? [a-zа-яé]{2,12} [a-zа-яé]"
+    r"|(?<=[。，])[\u3040-\u9fff]{4,40}[。，、]|(?<=\n) {0,8}(?:[-*]|\d\d?\.) (?:\*\*)?\w{2}|(?<=\n)```)"
+)
+_LAST_LINES = 200
 _SCRAPS = re.compile(r"(.{1,14}?)\1{2,}")
 _DIGIT = re.compile("[0-9]")
 
@@ -62,8 +67,15 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
                 yield from _salad(reply, start)
     if len(text) >= _STAMMER:
         yield from _stammers(reply)
-    yield from salads(reply)
-    yield from broken_chains(reply)
+    if not _ends_in_order(text):
+        yield from salads(reply)
+        yield from broken_endings(reply)
+    yield from chains_within(reply)
+
+
+def _ends_in_order(text: str) -> bool:
+    """A screen that most replies pass: near the end, a sentence or an item follows another as it should."""
+    return bool(_ORDER.search(text, len(text) - _LAST_LINES))
 
 
 def _may_be_salad(text: str) -> bool:

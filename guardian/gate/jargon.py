@@ -8,7 +8,7 @@ _SOMETHING_BROKE = re.compile(
 )
 _THE_MACHINE = re.compile(
     r"\b(?:request|response|server|network|model|provider|json|internal|upstream|backend|session|api|call|generat)"
-    r"|请求|服务|模型|接口|响应|系统|生成"
+    r"|encountered an error|请求|服务|模型|接口|响应|系统|生成"
 )
 _JARGON = frozenset(
     """

@@ -34,7 +34,7 @@ _ONLY_ARGUMENTS = re.compile(r"""\s*\{\s*"(?:action|cmd|command|file_path|\w{0,1
 _CALL_LABEL = re.compile(
     r"(?m)^[^\n{]{0,24}?(?i:\b(?:tool|function)(?:[ _](?:call|use|name))?\]?(?:[:(]|(?<=[le]\]))"
     r"|call(?:ing|ed)(?::| tool)|工具\W|args ?:)[^\n{]{0,64}(?:\n\w{3,10}: ?)?\Z"
-    r"|^(?:>>>)?[a-z]+_\w{1,40}\s?\Z|(?:(?<=[.!:] )|(?<=[.!。]))[a-z]+_\w{1,40}\Z"
+    r"|\A[a-z]{3,20}\Z|^(?:>>>)?[a-z]+_\w{1,40}\s?\Z|(?:(?<=[.!:] )|(?<=[.!。]))[a-z]+_\w{1,40}\Z"
     r"|(?<=[.!。]\n\n)[a-z][\w.]{1,60}\(\Z"
 )
 # The whole reply, or an ending that nothing introduces.
@@ -51,7 +51,7 @@ _UNKNOWN_TAG = re.compile(
     r"<([a-z]{2,20}(?:[_A-Z][a-z]{1,20}){1,4}|[a-z]{2,20}(?:-[a-z]{2,20}){2,4}|[\u4e00-\u9fff]{2,8})"
     r"(?: [^<>\n]{1,120})?>"
 )
-_GLUED_SIGNAL = re.compile(r"(?<=[a-z.!?。])<(?!YOUR)[A-Z]{2,20}(?:_[A-Z]{2,20}){1,4}>(?![.,;/])")
+_GLUED_SIGNAL = re.compile(r"<(?<=[a-z.!?。]<)(?!YOUR)[A-Z]{2,20}(?:_[A-Z]{2,20}){1,4}>(?![.,;/])")
 # The history was given as JSON, and the model closes its own record.
 _END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
 _WILL_LOOK = re.compile(r"(?:I['’]ll|I will|Let me)\b[^\n.:]{1,120}\.\s{1,2}\Z")
@@ -62,6 +62,8 @@ _CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
+# What a call is dressed in, or ReAct's copy of the question
+_SCRAPS_BEFORE = re.compile(r"(?m)(?:print\(|^ *<\w{1,24}>\n|^Question: [^\n]*+\n){1,3}\Z")
 _CLOSES_AN_ARGUMENT = re.compile(r"</(?:arg_value|parameter|tool_use|tool_call|function)>")
 _IS_AN_ARGUMENT = re.compile(r"""["')}\],<]""")
 _ARGUMENT = re.compile(
@@ -75,7 +77,7 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
     for start, end in TOOL_CALLS.spans(reply):
         call = _marked_call_start(reply, start, end)
         if call is not None and not is_an_example(text, start) and not is_laid_down(reply, text[start:end]):
-            yield Fault("tool_call", call, len(text))
+            yield _call_from(text, call)
             return
     if text.find("{", reply.since) >= 0:
         yield from _bare_json_calls(reply)
@@ -83,6 +85,11 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
         yield from _python_call(reply)
     if reply.growing:
         _hold_thought(reply)
+
+
+def _call_from(text: str, start: int) -> Fault:
+    scraps = _SCRAPS_BEFORE.search(text, max(0, start - _JSON_REACH), start)
+    return Fault("tool_call", scraps.start() if scraps else start, len(text))
 
 
 def _python_call(reply: Reply) -> Iterator[Fault]:
@@ -156,7 +163,7 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
             or (not start and _ONLY_ARGUMENTS.match(text))
             or _JSON_CALL.search(text, brace, brace + _JSON_REACH)
         ):
-            yield Fault("tool_call", start, len(text))
+            yield _call_from(text, start)
             return
         if len(text) < brace + _JSON_REACH:
             reply.hold(start)
@@ -212,7 +219,8 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
             break
     if "<" in text:
         yield from _unknown_envelopes(reply)
-    yield from _raw_records(reply)
+    if text[-1:] == "}" or RAW_RESPONSES.may_be_in(reply):
+        yield from _raw_records(reply)
     for start, end in [] if reply.growing else BLEMISHES.spans(reply)[:1]:
         if not is_shown(reply, start, end) and not reply.request.user_asks_for(cues.MARKUP):
             yield Fault("leak_marker", start, end, sure=False)

@@ -49,6 +49,7 @@ _MOSTLY = 0.66
 _RULERS = "-=_*─━█▓▒░ \n"
 _WORTH_READING = 40
 _OPENING = 8
+_FIRST_TRY = 240
 _LONGEST_COUNTED_ROW = 144
 _DAYS_IN_A_YEAR = 366
 _ROWS_OF_A_FORM = 62
@@ -75,8 +76,8 @@ def find_loops(reply: Reply) -> Iterator[Fault]:
             return
     if not reply.growing and _is_one_stuck_key(reply):
         yield Fault("loop", 0, len(reply.text), len(reply.text), reply.limit("loop", "min_repeats"))
-    elif not reply.growing and (starts := _fresh_starts(reply.text)) >= reply.limit("loop", "min_repeats"):
-        yield Fault("loop", 0, len(reply.text), starts, reply.limit("loop", "min_repeats"))
+    elif not reply.growing and reply.text.find(reply.text[:_OPENING], _OPENING, _FIRST_TRY) > 0:
+        yield from _fresh_starts(reply)
 
 
 def _ending(reply: Reply, repeat: Repeat) -> Ending:
@@ -232,16 +233,14 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
     return Fault("loop", start, repeat.end, copies, min(copies, owners if bar < owners <= copies else bar), spare)
 
 
-def _fresh_starts(text: str) -> int:
-    """How often the text starts over and gets a little further, as when a server sends all so far in each delta."""
-    if len(text) < 4 * _OPENING or text.find(text[:_OPENING], _OPENING, 12 * _OPENING) < 0:
-        return 0
+def _fresh_starts(reply: Reply) -> Iterator[Fault]:
+    """The text starts over and over and gets a little further, as when a server sends all so far in each delta."""
+    text, bar = reply.text, reply.limit("loop", "min_repeats") / 2
     tries = text.split(text[:_OPENING])[1:]
     # Lines that grow are a drawing or a cumulative song.
-    return sum(
-        len(longer) > len(shorter) > 0 and longer.startswith(shorter) and shorter[-1] != "\n"
-        for shorter, longer in pairwise(tries)
-    )
+    grows = all(longer.startswith(shorter) and not shorter.endswith("\n") for shorter, longer in pairwise(tries))
+    if grows and len(tries) >= bar and len(set(tries)) >= bar:
+        yield Fault("loop", 0, text.rfind(text[:_OPENING]), len(tries), bar, answer_follows=True)
 
 
 def _is_one_stuck_key(reply: Reply) -> bool:

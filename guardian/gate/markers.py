@@ -63,7 +63,7 @@ TOOL_CALLS = Table(
         # ReAct
         "Action:|Action*|Thought:|Observation:": (
             rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}(?: \w{{1,20}}){{0,5}}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",
-            r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}\(",
+            r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}(?:\(|\nAction Input)",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Observation: ?[\[{]{1,2}[\"']|Thought:[^\n]{1,400}\n+Final Answer:",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",

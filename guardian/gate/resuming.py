@@ -5,7 +5,7 @@ In doubt there is none: a second attempt costs little, and a private note that i
 
 import re
 
-from guardian.gate.boundaries import breaks_off, sentence_ends
+from guardian.gate.boundaries import breaks_off, sentence_ends, sentence_start
 from guardian.gate.passages import Sign, addressed_at
 from guardian.gate.reply import Reply
 
@@ -24,6 +24,10 @@ _OTHER_SCRIPT = re.compile(r"[^\w\x00-\x7f]{0,4}[\u0370-\u1dff\u3040-\ud7af]")
 _ENGLISH = re.compile(r"[\x00-\x7f]*(?:\n|[a-z]\.)")
 _ENGLISH_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
 _ENGLISH_GRAMMAR = re.compile(r"(?i)\b(?:the|and|of|to|is|are|it|that|for|with|should|not)\b")
+_TURNS_TO_THE_ANSWER = re.compile(
+    r"(?i)\b(?:answer|respond|reply|(?:the|my) response|(?:for|to) the user\.|keep it (?:short|brief|to))"
+    r"|respond[ae]r|répondre|antworte|отве[тч]|回答|回复"
+)
 _ITALICS = re.compile(r"([_*])\w[^\n]{1,2000}[.!?]\1(?=\n\n)")
 _LONGEST_WORD = 20
 _LONGEST_SENTENCE = 300
@@ -46,7 +50,8 @@ def answer_start(reply: Reply, signs: list[Sign], last_private: int, *, is_outli
     lines = ((reply.line_start(sign.start), reply.line_end(sign.start)) for sign in signs if sign.start >= end)
     if any(addressed_at(text, *line) is None for line in lines):
         return None
-    return len(text) - len(answer) if is_marked or _speaks_to_the_asker(answer) or _leaves_english(reply, end) else None
+    is_plain = is_marked or _speaks_to_the_asker(answer) or _leaves_english(reply, end) or _is_announced(text, end)
+    return len(text) - len(answer) if is_plain else None
 
 
 def _end_of_the_plan(reply: Reply, signs: list[Sign], is_outlined: bool) -> int:
@@ -81,6 +86,13 @@ def _leaves_english(reply: Reply, end: int) -> bool:
     plan, answer, prompt = reply.text[:end], reply.text[end:], reply.request.prompt
     is_foreign = bool(prompt) and not _ENGLISH_GRAMMAR.search(f"{prompt} {answer}")
     return is_foreign and len(_ENGLISH_GRAMMAR.findall(plan)) > 2 and not (answer + prompt).isascii()
+
+
+def _is_announced(text: str, end: int) -> bool:
+    """The plan's last sentence turns to the answer, and the model ends its turn one paragraph later."""
+    last = text[sentence_start(text, max(0, end - 2), _LONGEST_SENTENCE) : end]
+    answer = text[end:].strip()
+    return text.startswith("\n\n", end) and "\n" not in answer and bool(_TURNS_TO_THE_ANSWER.search(last))
 
 
 def _speaks_to_the_asker(answer: str) -> bool:

@@ -28,10 +28,13 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
     """The runs of two or more copies that reach past `since`."""
     last = len(text) - PROBE
     covered = 0
-    for position in (*range(since + _STRIDE, last, _STRIDE), last) if last > _STRIDE else (last * 2 // 3, last):
+    # `ends_in_a_run` probes the last but one place, and leaves what it finds there to the loop rule.
+    ending = last - PROBE
+    earlier = (*range(since + _STRIDE, ending, _STRIDE), ending) if last > _STRIDE else (last * 2 // 3,)
+    for position in (*earlier, last):
         if position >= covered:
             # A long unit makes a long run, which need not be looked for so often.
-            reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < last else LONGEST_PERIOD
+            reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < ending else LONGEST_PERIOD
             floor, probe = position - reach if position > reach else 0, text[position : position + PROBE]
             if text.find(probe, floor, position + PROBE - 1) >= 0 and (run := widest_run_at(text, position)):
                 yield run

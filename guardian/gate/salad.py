@@ -77,14 +77,16 @@ def salads(reply: Reply) -> Iterator[tuple[int, float]]:
     """The start of the salad that the reply ends in, and the share of it that is broken."""
     text = reply.text
     ending = text[-_ENDING:]
-    if len(ending) < _SHORTEST:
+    if len(ending) < _SHORTEST or "```" in ending:
         return
     shape = _shape(ending)
     if sum(map(shape.count, _TELLTALES)) > 1:
         yield from _odd_pieces(reply, shape)
-    has_sentences = b".\n" in shape or "。" in ending or shape.count(b"._A") > shape.count(b"._a")
-    if len(text) > _ENDING and not has_sentences:
-        yield from _drawn_words(reply)
+    sentences = sum(map(shape.count, (b"._A", b".\n", b"\n__"))) + ending.count("。")
+    if len(text) > _ENDING and sentences <= shape.count(b"._a"):
+        words = text[-_DRAWS // 3 :].split()
+        if len(set(words)) < 0.8 * len(words):
+            yield from _drawn_words(reply)
 
 
 def onset(text: str, position: int) -> int:
@@ -100,11 +102,13 @@ def _odd_pieces(reply: Reply, shape: bytes) -> Iterator[tuple[int, float]]:
     """A large vocabulary is full of names, scraps of code and halves of words."""
     text = reply.text
     is_encoded = text[-_ENDING:].isascii() and shape.count(b"_") < len(shape) / 30
-    if is_encoded or reply.in_fence(len(text) - 1) or "```" in text[-_ENDING:]:
+    if is_encoded or reply.in_fence(len(text) - 1):
         return
     for length in (_ENDING,) if reply.growing else (_ENDING, _ENDING // 2):
-        oddities, order = _weigh(text[-length:])
-        if oddities >= order + _CLEAR_LEAD and not _may_look_odd(reply):
+        passage = _prose(text[-length:])
+        if (oddities := _oddities(passage)) < _CLEAR_LEAD:
+            return
+        if oddities >= (order := _order(passage)) + _CLEAR_LEAD and not _may_look_odd(reply):
             yield onset(text, len(text) - min(len(text), length) // 2), oddities / (oddities + order)
             return
 
@@ -114,19 +118,23 @@ def _may_look_odd(reply: Reply) -> bool:
     return "\ufffd" in request.prompt or any(map(request.asks_for, (cues.UNPUNCTUATED, cues.DRAWING)))
 
 
-def _weigh(passage: str) -> tuple[int, int]:
-    """The oddities of a passage, and its signs of grammar or layout."""
-    passage = _NOT_PROSE.sub("()", passage)
+def _prose(passage: str) -> str:
+    return _NOT_PROSE.sub("()", passage)
+
+
+def _oddities(passage: str) -> int:
     shape = _shape(passage)
-    pairs, strays = _brackets(passage)
     counts = [(weight, sum(map(shape.count, shapes))) for weight, shapes in _ODDITIES]
-    counts += [(_BROKEN_CHARACTER, passage.count("\ufffd")), (_STRAY_BRACKET, strays)]
-    oddities = sum(weight * min(count, _MOST_OF_A_KIND) for weight, count in counts)
-    return oddities, len(JOINING_WORDS.findall(passage)) + len(_GRAMMAR.findall(passage)) + 2 * _layout(passage, pairs)
+    counts += [(_BROKEN_CHARACTER, passage.count("\ufffd")), (_STRAY_BRACKET, _brackets(passage)[1])]
+    return sum(weight * min(count, _MOST_OF_A_KIND) for weight, count in counts)
 
 
-def _layout(passage: str, pairs: int) -> int:
-    return len(_LAYOUT.findall(passage)) + pairs
+def _order(passage: str) -> int:
+    return len(JOINING_WORDS.findall(passage)) + len(_GRAMMAR.findall(passage)) + 2 * _layout(passage)
+
+
+def _layout(passage: str) -> int:
+    return len(_LAYOUT.findall(passage)) + _brackets(passage)[0]
 
 
 def _brackets(passage: str) -> tuple[int, int]:
@@ -143,8 +151,9 @@ def _brackets(passage: str) -> tuple[int, int]:
 
 
 def _oddness(sentence: str) -> float:
-    oddities, order = _weigh(sentence)
-    return 1 if oddities > 2 * order else -1 if order else 0.5
+    sentence = _prose(sentence)
+    order = _order(sentence)
+    return 1 if _oddities(sentence) > 2 * order else -1 if order else 0.5
 
 
 def _drawn_words(reply: Reply) -> Iterator[tuple[int, float]]:
@@ -158,11 +167,7 @@ def _drawn_words(reply: Reply) -> Iterator[tuple[int, float]]:
         by_chance = (_coincidences(counts) / len(words)) ** 2
         if _coincidences(Counter(pairwise(words))) > 1.5 * by_chance + 4 or sum(map(len, words)) < 2 * len(words):
             continue
-        if (
-            reply.in_fence(len(text) - 1)
-            or _layout(passage, _brackets(passage)[0]) > len(words) / 16
-            or _may_look_odd(reply)
-        ):
+        if reply.in_fence(len(text) - 1) or _layout(passage) > len(words) / 16 or _may_look_odd(reply):
             return
         if not (request.count or request.wants_repetition or request.asks_for(cues.VERSE)):
             yield _walk_back(text, len(text) - len(passage) // 3, partial(_staleness, passage[len(passage) // 3 :])), 1

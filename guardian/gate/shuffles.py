@@ -17,6 +17,8 @@ _AHEAD = 4_000
 _NEW_SENTENCE_OR_LINE = re.compile(r"[\n.](?:(?<=\n)| [A-Z])")
 _MOST_HASHTAGS = 64
 _HASHTAGS = re.compile(rf"#\w++(?: #\w++){{{_MOST_HASHTAGS}}}")
+_SCRAP = 4
+_MOST_SCRAPS = 64
 _FEWEST_LINES = 48
 _FEWEST_KINDS = 5
 """Fewer kinds of line are a column of answers, such as yes and no."""
@@ -35,6 +37,8 @@ def find_shuffles(reply: Reply, length: int) -> Iterator[Fault]:
         yield from _shuffled_lines(reply, 2 * length)
     elif len(text) >= 2 * length and not _NEW_SENTENCE_OR_LINE.search(text, len(text) - 2 * length):
         yield from _shuffled_words(reply, 2 * length)
+    if text.count(text[-_SCRAP:], -length) >= length / _MOST_SCRAPS:
+        yield from _shuffled_scraps(reply, length)
 
 
 def before_stock_lines(text: str, position: int) -> int:
@@ -83,6 +87,22 @@ def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:
         while start > 0 and vocabulary.issuperset(_words(text[max(0, start - 40) : start])[1:-1] or "?"):
             start = max(0, start - 20)
         yield Fault(RULE, start, len(text), share, threshold)
+
+
+def _shuffled_scraps(reply: Reply, length: int) -> Iterator[Fault]:
+    """A few syllables or marks, with or without spaces. Figures, Morse and drawings have so few by right."""
+    text, request = reply.text, reply.request
+    ending = text[-length:]
+    scraps = {ending[start : start + _SCRAP] for start in range(length - _SCRAP)}
+    if len(scraps) > _MOST_SCRAPS or any(map(str.isdigit, ending)) or set(ending) <= set(".-/ \n"):
+        return
+    if not reply.is_cut_short() or reply.in_fence(len(text) - 1) or ends_in_a_run(text, len(text), length // 2):
+        return
+    if not (request.count or request.wants_repetition or request.asks_for(cues.DRAWING) or "|" in ending):
+        start = len(text) - length
+        while start > 0 and text[start - 1 : start + 1] in ending:
+            start -= 1
+        yield Fault(RULE, start, len(text), 1 - len(scraps) / length, reply.limit(RULE, "max_repeated"))
 
 
 def _endless_hashtags(reply: Reply) -> Iterator[Fault]:

@@ -32,6 +32,9 @@ class Table:
             return []
         return self._search(reply.text, reply.since if since is None else since, reply.literals)
 
+    def may_be_in(self, reply: Reply) -> bool:
+        return not self.numbers.isdisjoint(reply.literals)
+
     def is_in(self, text: str) -> bool:
         return bool(self._search(text, 0, scanner.scan(text)))
 

@@ -17,6 +17,7 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "an error in a sentence": healthy("`Error code: 400 - too_long` 表示输入太长，可以先压缩历史记录再发送。"),
     "a status that is explained": healthy("API Error 529 means that the provider is busy.", "What is a 529?"),
     "a failure that the bot reports": healthy("Sorry, the request to the weather service failed. Try me again later."),
     "a heading about errors": healthy("## Error codes of a stream\n\n| Code | Name |\n| --- | --- |\n| 8 | cancel |"),

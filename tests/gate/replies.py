@@ -40,9 +40,12 @@ PARAGRAPH = (
 )
 NAMES = "Ada Ben Cleo Dev Edie Finn Gus Hana Ivo Jun Kit Lena Mo Nia Otto Pia Quin Rae Sol Tam Uma Vic Wren Xan".split()  # noqa: SIM905
 
+ALIKE = "".join(f"Do remember to bring {thing} for the repotting day.\n" for thing in NAMES[:5])
+
 LOOPS = {
+    "lines that are alike within the unit": Case(f"{GOOD}\n" + (ALIKE * 9)[:-20], f"{GOOD}\n{ALIKE.strip()}"),
     "a long sentence three times": Case(f"{PARAGRAPH}\n" * 3, PARAGRAPH),
-    "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), ""),
+    "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), PARAGRAPH),
     "rows that only count": Case(f"{GOOD}\n\n" + lines("| {n} | nothing known |", 70, 2030) + "\n", f"{GOOD}"),
     "a short reply of one word": Case("fern " * 14, ""),
     "a short reply of one sentence": Case("You are most welcome. " * 6, ""),
@@ -93,6 +96,7 @@ LOOPS = {
 }
 
 CIRCLES = {
+    "syllables without spaces": after(shuffled("KO VRA LE ULE", 300).replace(" ", "")),
     "shuffled words": after(shuffled("fern leaf green soil damp water light pot root shade", 400)),
     "shuffled sentences": after(
         shuffled("The_soil_must_stay_damp. Light_should_be_soft. Mist_it_every_day. Feed_it_once_a_month.", 90).replace(
@@ -162,6 +166,7 @@ TOOL_CALLS = {
     "an action in words": 'Thought: I need help.\nAction: Ask a fellow gardener\nAction Input: {"topic": "ferns"}',
     "escaped xml": '&lt;ns:invoke name="plant_info"&gt;',
     "a front end's record of a call": '<details type="tool_calls" done="true">\n<summary>water</summary>\n</details>',
+    "a call that is printed": "<SYSTEM>\nprint(default_api.water(litres=1))\n</SYSTEM>",
     "json-rpc": '{"method": "plant_info", "params": {"kind": "fern"}}',
     "a tag that closes itself": '<tool name="plant_info" query="fern" />',
     "kimi, without its opening": 'plant_info:0<|tool_call_argument_begin|>{"kind": "fern"}',
@@ -172,7 +177,7 @@ TOOL_CALLS = {
 THOUGHT = "They keep a fern indoors, so a short answer on water and light will do."
 TO_THE_ASKER = "Your fern wants damp soil. A north window suits it best."
 PLANS = {
-    "paragraphs": "The user is asking about ferns. They like shade.\n\nI should keep it short.\n\n",
+    "paragraphs": "The user is asking about ferns. They like shade.\n\nI should be gentle.\n\n",
     "spanish": "El usuario pregunta por su helecho. Debo ser breve.\n\n",
     "glued on": "We need answer about ferns. Keep it short. Two tips will do.",
     "an outline": "Thinking Process:\n\n1. **Analyze the request:** ferns.\n\n2. **Pick:** two tips.\n\n",
@@ -180,6 +185,9 @@ PLANS = {
 }
 WRAPPED = {
     "a thought and its final answer": f"Thought: {THOUGHT}\nFinal Answer: {GOOD}",
+    "a thought and its response": f"THOUGHT: {THOUGHT}\n\nRESPONSE: {GOOD}",
+    "a plan that turns to its answer": f"The user is asking about ferns. I should answer with two tips.\n\n{GOOD}",
+    "a fenced context": f"<<<BEGIN_INTERNAL_CONTEXT>>>\ntask: ferns\n<<<END_INTERNAL_CONTEXT>>>\n\n{GOOD}",
     "a thought in json": f'{{"thought": "{THOUGHT}"}}\n{GOOD}',
     "flagged thoughts": f"[Thought: true]{THOUGHT}\n[Thought: true]Two tips.\n\n{GOOD}",
     "harmony without a final channel": f"<|channel|>analysis<|message|>{THOUGHT}<|end|>{GOOD}",
@@ -276,6 +284,7 @@ OTHERS = {
         "after a sentence that names a failure": Case(
             'Your last fern failed.{"error": {"message": "engine died", "code": 500}}', "Your last fern failed."
         ),
+        "a bare apology": alone("Sorry, I encountered an error."),
         "in plain words": alone("Failed to get a response from the server. Try again in a moment."),
         "in plain chinese": alone("抱歉，模型调用失败，请稍后再试。"),
         "a library's exception": after("vendor_sdk.ParseError: stray token 12"),
@@ -386,8 +395,9 @@ OTHERS = {
         "chinese": after("用户询问了蕨类植物，助手给出了建议。用户表示感谢。"),
     },
     "gibberish": {
+        "every token twice": alone(" ".join(f"{word} {word}" for word in GOOD.split()).replace(". ", ".. ")),
         "a few scraps of several kinds": after(
-            "]{ oakRidge ,, пере moss }} tramView ция ); Basalt dwarfкий ulous " * 2
+            "]{ oakRidge ,, пере moss }} tramView ция ); Basalt dwarfкий ulous " * 3
         ),
         "a small vocabulary in no order": after(
             shuffled("ment, graf Oslo ulous tram the heim\n Note ably fern. orbit ski velo bera plex ,on to 若 ной", 90)

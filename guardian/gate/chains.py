@@ -35,14 +35,18 @@ _STUBS = re.compile(r"(?:\n++(?:[^\W\d][\w'’]{0,9}+(?!\.\n))?+(?:[.…][*_]?|[
 _UNSPACED_PAUSE = re.compile(r"[\n，。、；：！？,.;:!?]")
 
 
-def broken_endings(reply: Reply) -> Iterator[tuple[int, float]]:
+def broken_chains(reply: Reply) -> Iterator[tuple[int, float]]:
     """The start of each suspect passage and the share of it that is broken."""
-    text = reply.text
-    if _NEVER_SAID.count_in(reply) >= _FEWEST_SLIPS:
-        yield from _joining_words_alone(reply)
-    ending = text[-_ENDING:]
-    if ",," in ending or ".." in ending:
-        yield from _doubled_words(reply)
+    if len(reply.text) > _LONG_CHAIN:
+        yield from _chains_within(reply)
+    if slips := _NEVER_SAID.count_in(reply):
+        yield from _joining_words_alone(reply) if slips >= _FEWEST_SLIPS else ()
+        yield from _doubled_words(reply) if reply.text.find("..", -_ENDING) >= 0 else ()
+
+
+def broken_endings(reply: Reply) -> Iterator[tuple[int, float]]:
+    """The same for the kinds that a reply never recovers from."""
+    ending = reply.text[-_ENDING:]
     breaks = ending.count("\n")
     if ending.count("…") > _FEWEST_SLIPS or breaks > _ENDING / 5:
         yield from _trailing_off(reply)
@@ -65,7 +69,7 @@ def _lack_of_grammar(passage: str, words: list[str]) -> float:
     return max(0, 1 - 15 * len(JOINING_WORDS.findall(passage)) / len(words))
 
 
-def chains_within(reply: Reply) -> Iterator[tuple[int, float]]:
+def _chains_within(reply: Reply) -> Iterator[tuple[int, float]]:
     """Hundreds of words without a pause or a joining word: what too high a repetition penalty produces."""
     text = reply.text
     for start in range(max(0, reply.since - _LONG_CHAIN), len(text) - _LONG_CHAIN, _LONG_CHAIN // 2):

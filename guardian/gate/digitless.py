@@ -2,12 +2,17 @@
 
 import re
 from bisect import bisect_left
+from itertools import groupby
+from operator import itemgetter
 
 # Arabic, Persian, the scripts of India, Thai, Lao, Tibetan, Burmese, Khmer and full width
 _ZEROS = (0x660, 0x6F0, *range(0x966, 0xDE7, 0x80), 0xE50, 0xED0, 0xF20, 0x1040, 0x17E0, 0xFF10)
 _OTHERS = "".join(f"{chr(zero)}-{chr(zero + 9)}" for zero in _ZEROS)
-_OTHER_DIGIT = re.compile(f"[{_OTHERS}]")
-_FIRST_BYTES = {chr(zero).encode()[0] for zero in _ZEROS}
+# By their first byte in UTF-8, which is quickly found or ruled out
+_OTHER_DIGITS = [
+    (first, re.compile(b"|".join(b"%b[%c-%c]" % (zero[:-1], zero[-1], zero[-1] + 9) for zero in zeros)))
+    for first, zeros in groupby((chr(zero).encode() for zero in _ZEROS), key=itemgetter(0))
+]
 # Spelled so because `re` skips ahead quickly only to a plain first character.
 _NUMBER = re.compile(f"[0-9{_OTHERS}][0-9{_OTHERS}]*")
 _PAGE = 400
@@ -16,12 +21,10 @@ _PAGE = 400
 def _without_digits(text: str) -> str:
     # Deleting bytes is several times faster than any substitution in a string.
     encoded = text.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
-    rest = encoded.decode("utf-8", "surrogatepass")
-    if not rest.isascii():
-        for byte in _FIRST_BYTES:
-            if byte in encoded:
-                return _OTHER_DIGIT.sub("", rest)
-    return rest
+    for first, pattern in () if text.isascii() else _OTHER_DIGITS:
+        if first in encoded:
+            encoded = pattern.sub(b"", encoded)
+    return encoded.decode("utf-8", "surrogatepass")
 
 
 class Digitless:

@@ -6,7 +6,7 @@ text often says a thing twice, as in a corrected listing, so the phrases must mo
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from guardian.gate import cues
@@ -159,7 +159,7 @@ def _works_with_figures(text: str, end: int, length: int, phrase: int) -> bool:
 
 def _says_more(text: str, start: int, end: int, cut_short: bool) -> bool:
     enough = (end - start) / _CHARS_PER_NEW_WORD[cut_short]
-    return len(_new_words(text, start, end)) > enough or _fills_in_a_form(text, end)
+    return any(islice(_new_words(text, start, end), int(enough), None)) or _fills_in_a_form(text, end)
 
 
 def _fills_in_a_form(text: str, end: int) -> bool:
@@ -167,14 +167,14 @@ def _fills_in_a_form(text: str, end: int) -> bool:
     items = list(pairwise(_ITEM.finditer(text, max(0, end - _LONGEST_FORM), end)))
     if len(items) < 3 or len({text[item.end() : after.start()] for item, after in items}) < len(items):
         return False
-    return sum(bool(_new_words(text, item.start(), after.start())) for item, after in items[-3:]) >= 2
+    return sum(any(_new_words(text, item.start(), after.start())) for item, after in items[-3:]) >= 2
 
 
-def _new_words(text: str, start: int, end: int) -> set[str]:
+def _new_words(text: str, start: int, end: int) -> Iterator[str]:
     """The numbers of a list's items are no news, nor are the halves of words at the edges."""
     before = text[max(0, start - _MEMORY) : start].lower()
     words = _WORD.findall(LIST_NUMBER.sub("", text[start:end]).lower())
-    return {word for word in words[text[start].isalnum() : -1] if word not in before}
+    return (word for word in set(words[text[start].isalnum() : -1]) if word not in before)
 
 
 def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:

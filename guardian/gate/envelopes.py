@@ -6,8 +6,10 @@ A tool call is not among them. What follows a call that was only written down re
 import re
 from typing import NamedTuple
 
+from guardian.gate import scanner
 from guardian.gate.boundaries import EMOJI
 from guardian.gate.markers import CONTEXT_TAGS, RUNTIME_CONTEXT
+from guardian.gate.reply import Reply
 from guardian.gate.verdict import Span
 
 _LONGEST = 8_000
@@ -17,29 +19,31 @@ _TAG = re.compile(r"<([\w-]+)")
 # A gateway's line about a tool that it ran, after an emoji or its short name
 _PROGRESS = rf'(?:[{EMOJI}]\ufe0f?|:\w{{1,24}}:) (?:[a-z]{{2,20}}_[a-z_]{{2,30}}|terminal): "'
 _ANSWER_LABEL = r"\n(?i:(?:final ?)?answer|response):"
+_REST_OF_JSON = r'(?:[^"\\\n]|\\.){1,4000}+"\}\s*+[^\s{\[]'
 _RESULT_TAGS = r"(?:tool|function)_(?:results?|responses?|outputs?)"
 
-# The rule, what opens the block, and what closes it
+# The rule, literals of which the opening has one, the opening, and what closes the block
 _KINDS = (
-    ("reasoning", r"```(?:think(?:ing)?|thoughts?|reasoning)\n", _FENCE_END),
-    ("reasoning", r"💭 ?\*\*(?:Reasoning|Thinking):?\*\*:?\n```\n", _FENCE_END),
-    ("reasoning", r"<details[^<>\n]{0,200}>\s*<summary>\s*Thinking\.\.\.\s*</summary>", _ITS_TAG),
-    ("reasoning", r"Reasoning:\n[_*](?=\w)|[_*]Reasoning: ", r"(?<![_*])[_*]\n\n"),
-    ("reasoning", r"Here is my thought process:", r"\nHere is my response:"),
-    ("reasoning", r"Thinking\.\.\.\n", r"\.\.\.done thinking\."),
-    ("reasoning", rf"T(?:hought|HOUGHT): (?=[^\n]{{1,600}}+\n*{_ANSWER_LABEL})", _ANSWER_LABEL),
-    ("reasoning", r"\[Thought: true\]", r"\n\n(?!\[Thought: )"),
-    ("reasoning", r'\{"(?:thought|thinking|reasoning)": ?"(?=(?:[^"\\\n]|\\.){1,4000}+"\}\s*+[^\s{\[])', r'(?<!\\)"\}'),
-    ("reasoning", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
-    ("tool_call", rf"(?:\[Tool results?\]\s*)?<{_RESULT_TAGS}(?: [^<>\n]{{0,200}})?>", _ITS_TAG),
-    ("tool_call", r"```tool_outputs?\n", _FENCE_END),
-    ("tool_call", _PROGRESS, rf"\n++(?!{_PROGRESS})"),
-    ("leak_marker", rf"<{CONTEXT_TAGS}>", _ITS_TAG),
-    ("leak_marker", rf"{RUNTIME_CONTEXT}|\[Runtime Context\b", r"\n\n"),
-    ("leak_marker", r"<<<BEGIN_[A-Z_]{0,30}CONTEXT>>>", r"<<<END_[A-Z_]{1,40}>>>"),
-    ("leak_marker", r"[\w ]{1,40}\(untrusted metadata\):\n```json\n", _FENCE_END),
+    ("reasoning", "```th|```reas", r"```(?:think(?:ing)?|thoughts?|reasoning)\n", _FENCE_END),
+    ("reasoning", "💭", r"💭 ?\*\*(?:Reasoning|Thinking):?\*\*:?\n```\n", _FENCE_END),
+    ("reasoning", "Thinking...", r"<details[^<>\n]{0,200}>\s*<summary>\s*Thinking\.\.\.\s*</summary>", _ITS_TAG),
+    ("reasoning", "Reasoning:", r"Reasoning:\n[_*](?=\w)|[_*]Reasoning: ", r"(?<![_*])[_*]\n\n"),
+    ("reasoning", "my thought process:", r"Here is my thought process:", r"\nHere is my response:"),
+    ("reasoning", "Thinking...", r"Thinking\.\.\.\n", r"\.\.\.done thinking\."),
+    ("reasoning", "thought: ", rf"T(?:hought|HOUGHT): (?=[^\n]{{1,600}}+\n*{_ANSWER_LABEL})", _ANSWER_LABEL),
+    ("reasoning", "[Thought: ", r"\[Thought: true\]", r"\n\n(?!\[Thought: )"),
+    ("reasoning", '{"th|{"reas', rf'\{{"(?:thought|thinking|reasoning)": ?"(?={_REST_OF_JSON})', r'(?<!\\)"\}'),
+    ("reasoning", "analysis<", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
+    ("tool_call", "<tool_|<function_", rf"(?:\[Tool results?\]\s*)?<{_RESULT_TAGS}(?: [^<>\n]{{0,200}})?>", _ITS_TAG),
+    ("tool_call", "```tool_", r"```tool_outputs?\n", _FENCE_END),
+    ("tool_call", ': "', _PROGRESS, rf"\n++(?!{_PROGRESS})"),
+    ("leak_marker", "runtime context", rf"{RUNTIME_CONTEXT}|\[Runtime Context\b", r"\n\n"),
+    ("leak_marker", "<<<BEGIN_", r"<<<BEGIN_[A-Z_]{0,30}CONTEXT>>>", r"<<<END_[A-Z_]{1,40}>>>"),
+    ("leak_marker", "<", rf"<{CONTEXT_TAGS}>", _ITS_TAG),
+    ("leak_marker", "(untrusted", r"[\w ]{1,40}+\(untrusted metadata\):\n```json\n", _FENCE_END),
 )
-_OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, opening, _ in _KINDS) + ")")
+_OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, _, opening, _ in _KINDS) + ")")
+_LITERALS = frozenset(scanner.register(each) for _, literals, _, _ in _KINDS for each in literals.split("|"))
 
 
 class Envelope(NamedTuple):
@@ -49,11 +53,12 @@ class Envelope(NamedTuple):
     """None while it is open."""
 
 
-def envelope_at(text: str, start: int) -> Envelope | None:
-    opening = _OPENS.match(text, start)
+def envelope_at(reply: Reply, start: int) -> Envelope | None:
+    text = reply.text
+    opening = None if _LITERALS.isdisjoint(reply.literals) else _OPENS.match(text, start)
     if not opening or not opening.lastindex:
         return None
-    (rule, _, closer), inside = _KINDS[opening.lastindex - 1], opening.end()
+    (rule, _, _, closer), inside = _KINDS[opening.lastindex - 1], opening.end()
     if tag := _TAG.search(opening[0]):
         closer = closer.replace("TAG", tag[1])
     closing = re.compile(rf"{closer}\s*").search(text, inside, inside + _LONGEST)

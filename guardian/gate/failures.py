@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from itertools import pairwise
 
-from guardian.gate import cues
+from guardian.gate import cues, scanner
 from guardian.gate.boundaries import STOPS, sentence_start
 from guardian.gate.jargon import is_jargon
 from guardian.gate.parties import any_of
@@ -20,16 +20,21 @@ from guardian.gate.tables import Table
 # The patterns read lower-case text, which is several times faster than ignoring case.
 _STATUS = r"(?<![\d$€£.])[45]\d\d\b"
 _STATUS_PHRASES = "|".join(status.phrase.lower() for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
-_FAILURE = re.compile(
-    any_of(
-        r"""err(?:o|eur) fail fatal exception traceback timed?_?out exceed exhaust overload overflow unavailable unauth
-        invalid incorrect insufficient unknown reached conflict went_wrong too_(?:many|long|large) empty_resp hit_
-        no_(?:re|end|api|heal) can(?:not|'t)_conn could_not stopped unexpected problem fehler fout hata błąd lỗi
-        kesalahan ошибк помилк خطأ 错误 錯誤 失败 异常 出错 故障 エラー 失敗 오류 실패 4\d\d 5\d\d
-        couldn.t unable limited denied blocked refused expired missing not_(?:found|avail|conf) abort interrupt
-        rejected"""
-    )
-)
+_FAILURE_WORDS = [
+    word.replace("_", " ")
+    for word in """
+    erro erreur fail fatal exception traceback timeout timedout time_out timed_out time-out exceed exhaust
+    overload overflow
+    unavailable unauth invalid incorrect insufficient unknown reached conflict went_wrong too_many too_long too_large
+    empty_resp hit_ no_re no_end no_api no_heal cannot_conn can't_conn could_not couldn't stopped unexpected problem
+    unable limited denied blocked refused expired missing not_found not_avail not_conf abort interrupt rejected
+    malformed bad_ fehler fout hata błąd lỗi kesalahan ошибк помилк خطأ
+    错误 錯誤 失败 异常 出错 故障 超时 エラー 失敗 오류 실패
+    """.split()  # noqa: SIM905 - a list would take a line for each word
+]
+_FAILURE_LITERALS = frozenset(map(scanner.register, _FAILURE_WORDS))
+_ERROR_STATUS = re.compile(r"[45]\d\d")
+_FAILURE = re.compile("|".join([*_FAILURE_WORDS, _ERROR_STATUS.pattern]).replace("'", "."))
 _WARNING_SIGNS = ("⚠", "❌")
 _PAYLOAD = re.compile(
     rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]]"
@@ -61,10 +66,10 @@ _STOCK = re.compile(
         you(?:['’]ve|_have)_(?:hit|reached)_your_(?:(?:\w+_)?usage_limit|(?:session_|weekly_)?limit_[·∙])
         no_(?:reply|response)_(?:was_)?generated
         (?:sorry,_)?i_(?:encountered|ran_into|hit)_an_error(?::|_(?:while_)?(?:process|generat|call))
-        the_(?:\w+_)?model_failed_to_respond: [^:\n]{1,40}:_llm_(?:provider_)?request_failed:
+        the_(?:\w+_)?model_failed_to_respond:
         \{"code":_?(?!0|200\b)\d+,_?"message": the_response_was_filtered
         an_(?:\w+_)?error_(?:has_)?occurred_(?:while_|during_)?(?:process|generat|stream)\w+_(?:\w+_)?(?:re[sq]|mess)
-        the_(?:model|llm|provider)_returned_(?:an_empty|no)_ [^.]{0,40}no_response_to_give
+        the_(?:model|llm|provider)_returned_(?:an_empty|no)_
         (?:sorry\W+)?(?:i|we|the_(?:\w+_)?(?:server|service|agent|model))_(?:encountered|ran_into|hit)_an?_ERROR
         (?:sorry\W+)?an_(?:unexpected_|internal_|unknown_)?error_(?:has_)?occurred(?:\.|:|,_please)
         (?:sorry\W+|oops\W+)?something_went_wrong(?:[.!,]_(?:please_)?try|_(?:while|during)_(?:proc|gen|compl))
@@ -74,10 +79,14 @@ _STOCK = re.compile(
         (?:model|llama)_runner_(?:process_)?has_ sorry,_the_response_hit_the_length_limit
         the_(?:agent|model|llm)_(?:run_|call_|request_)?failed_(?:before|to_(?:gen|prod|resp)) model_requires_more
         the_(?:daily_)?(?:request|rate|usage|token)_limit_(?:for_\w+_)?(?:has_been|was)_(?:reach|exceed)
-        (?:系统|服务器?|模型)(?:繁忙|过载|负载)[^。]{0,12}稍后 (?:[^\n]{1,40}\s+(?:```\s)?)?traceback_\(most_recent
+        (?:系统|服务器?|模型)(?:繁忙|过载|负载)[^。]{0,12}稍后
         (?:<!doctype_html>\s*)?<html.{0,300}<title>[^<]{0,60}\b(?:[45]\d\d|error)\b"""
     ).replace("ERROR", _OWN_ERROR),
     re.DOTALL,
+)
+_STOCK_AFTER_A_FEW_WORDS = re.compile(
+    r"[^:\n]{1,40}: llm (?:provider )?request failed:|[^.]{0,40}no response to give"
+    r"|(?:[^\n]{1,40}\s+(?:```\s)?)?traceback \(most recent"
 )
 # Nobody labels their own words as an error.
 _LABELLED = re.compile(r"\s*(?:\[(?i:error)\]\s|\**ERROR\**:|Error: (?i:your )?(?i:request|message) )[^\n]{0,200}\s*\Z")
@@ -145,13 +154,15 @@ def find_provider_error(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     starts = [start for start, _ in _APPENDED.spans(reply, max(reply.since, len(text) - _LONGEST_ERROR))]
     starts = [start for start in starts if _ends_the_reply(text, start)][:1]
-    if not reply.since and starts != [0] and (len(text) <= _LONGEST_ERROR or _DUMP.search(text, 0, _HEAD + 8)):
+    may_fail = not _FAILURE_LITERALS.isdisjoint(reply.literals)
+    is_the_size_of_one = len(text) <= _LONGEST_ERROR or (may_fail and _DUMP.search(text, 0, _HEAD + 8))
+    if not reply.since and starts != [0] and is_the_size_of_one:
         starts.insert(0, 0)
     for start, end in pairwise([*starts, len(text)]):
         message = text[start : min(end, start + _LONGEST_ERROR)].strip().lower()
         words = message.lstrip(_DECORATION)
-        stock = _STOCK.match(words.removeprefix("error: ")) or _is_in_a_machines_words(reply, start, words)
-        failure = _names_a_failure(message)
+        failure = _names_a_failure(message, _FAILURE if may_fail else _ERROR_STATUS)
+        stock = _is_stock(words, may_fail) or (failure and _is_impersonal(reply, start, words))
         if not stock and (not (failure or message.startswith(_WARNING_SIGNS)) or _is_told(words)):
             continue
         if not (stock or _PAYLOAD.search(words) or (failure and _names_the_plumbing(reply, words))):
@@ -175,21 +186,26 @@ def _with_the_broken_sentence(text: str, start: int) -> int:
     return sentence if text[:sentence].rstrip(" ").endswith(STOPS) else start
 
 
-def _is_in_a_machines_words(reply: Reply, start: int, message: str) -> bool:
+def _is_stock(message: str, may_fail: bool = True) -> bool:
+    message = message.removeprefix("error: ")
+    return bool(_STOCK.match(message) or (may_fail and _STOCK_AFTER_A_FEW_WORDS.match(message)))
+
+
+def _is_impersonal(reply: Reply, start: int, message: str) -> bool:
     """Unless the talk is of errors: a bot that checks input may have been told to answer so."""
     if not (_LABELLED.match(reply.text, start) or (len(message) < 3 * _HEAD and is_jargon(message))):
         return False
     return not any(map(reply.request.asks_for, (cues.ERRORS, cues.PLUMBING, cues.TITLE)))
 
 
-def _names_a_failure(message: str) -> bool:
+def _names_a_failure(message: str, failure: re.Pattern[str]) -> bool:
     """After a warning sign, in a label, in a message of one short line, or in the first few words."""
     is_clipped = (
         message.startswith(_WARNING_SIGNS)
         or _LABEL.match(message)
         or (len(message) < 2 * _HEAD and "\n" not in message)
     )
-    return bool(_FAILURE.search(message, 0, _HEAD if is_clipped else _HEAD // 5))
+    return bool(failure.search(message, 0, _HEAD if is_clipped else _HEAD // 5))
 
 
 def _is_told(message: str) -> bool:
@@ -218,5 +234,5 @@ def _is_expected(reply: Reply, start: int, message: str) -> bool:
         # No translation or rewording brings in a machine's payload.
         return not _PAYLOAD.search(message) or bool(_FAILURE.search(request.prompt[-_LONGEST_ERROR:].lower()))
     is_a_heading = "\n\n" in message[:_HEAD] and "{" not in message
-    is_unmistakable = _UNMISTAKABLE.match(message) or (_STOCK.match(message) and not _SHOWN_ON_REQUEST.search(message))
+    is_unmistakable = _UNMISTAKABLE.match(message) or (_is_stock(message) and not _SHOWN_ON_REQUEST.search(message))
     return request.user_asks_for(cues.ERRORS) and (is_a_heading or not is_unmistakable)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from guardian.gate import cues
 from guardian.gate.boundaries import sentence_start
-from guardian.gate.chains import broken_endings, chains_within
+from guardian.gate.chains import broken_chains, broken_endings
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.salad import onset, salads
 
@@ -70,12 +70,12 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
     if not _ends_in_order(text):
         yield from salads(reply)
         yield from broken_endings(reply)
-    yield from chains_within(reply)
+    yield from broken_chains(reply)
 
 
 def _ends_in_order(text: str) -> bool:
-    """A screen that most replies pass: near the end, a sentence or an item follows another as it should."""
-    return bool(_ORDER.search(text, len(text) - _LAST_LINES))
+    """A screen that most replies pass: near the end is English prose, or a proper new sentence or item."""
+    return text.count(" the ", -_LAST_LINES) > 1 or bool(_ORDER.search(text, len(text) - _LAST_LINES))
 
 
 def _may_be_salad(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 _SOMETHING_BROKE = re.compile(
     r"error|fail|exception|unable|timed? ?out|unavailable|exceed|invalid|malformed|unexpected|\bbad "
-    r"|^no \w+ (?:\w+ )?found|失败|错误|异常|超时|出错"
+    r"|失败|错误|异常|超时|出错"
 )
 _THE_MACHINE = re.compile(
     r"\b(?:request|response|server|network|model|provider|json|internal|upstream|backend|session|api|call|generat)"

@@ -13,7 +13,7 @@ CONTEXT_TAGS = (
     r"(?:system[-_](?:reminder|warning|message)|environment_details|total_tokens|task-notification|turn_aborted"
     r"|relevant[-_]memories|memory-context|user_query|ephemeral_message|EPHEMERAL_MESSAGE)"
 )
-RUNTIME_CONTEXT = r"[A-Z]\w{1,10} runtime context for the immediately"
+RUNTIME_CONTEXT = r"[A-Z]\w{1,10}+ runtime context for the immediately"
 _TAG_END = r"(?:>|\s\w+=|\s?\{|\Z)"
 
 
@@ -148,7 +148,7 @@ BLEMISHES = Table({"†": (r"\w{1,20}】",), "\ue200": (r"\w",), "{{": (r"(?:use
 
 # A token that may frame a whole answer: before it, or as its very end.
 OPENING = re.compile(
-    r"""\s*+(?:
+    r"""\s*+(?=[<\[at])(?:
         (?:<\|im_start\|>|<\|start\|>|<start_of_turn>|<\|turn>)(?:assistant|model)(?:<\|im_sep\|>|<\|message\|>)?
         | <\|(?:start_header_id|header_start|start_of_role)\|>assistant<\|\w+\|>
         | (?:assistant)?<\|channel\|>final<\|message\|>

@@ -8,6 +8,7 @@ _STRIDE = 192
 _LONG_STRIDE = 6 * _STRIDE
 _SHORT_PERIOD = 240
 LONGEST_PERIOD = 6_000
+_LEADS = (0, 0, 0, 4 * PROBE)
 
 
 class Run(NamedTuple):
@@ -28,13 +29,10 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
     """The runs of two or more copies that reach past `since`."""
     last = len(text) - PROBE
     covered = 0
-    # `ends_in_a_run` probes the last but one place, and leaves what it finds there to the loop rule.
-    ending = last - PROBE
-    earlier = (*range(since + _STRIDE, ending, _STRIDE), ending) if last > _STRIDE else (last * 2 // 3,)
-    for position in (*earlier, last):
+    for position in (*range(since + _STRIDE, last, _STRIDE), last) if last > _STRIDE else (last * 2 // 3, last):
         if position >= covered:
             # A long unit makes a long run, which need not be looked for so often.
-            reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < ending else LONGEST_PERIOD
+            reach = _SHORT_PERIOD if (position - since) % _LONG_STRIDE and position < last else LONGEST_PERIOD
             floor, probe = position - reach if position > reach else 0, text[position : position + PROBE]
             if text.find(probe, floor, position + PROBE - 1) >= 0 and (run := widest_run_at(text, position)):
                 yield run
@@ -43,13 +41,12 @@ def runs(text: str, since: int = 0) -> Iterator[Run]:
 
 def run_at(text: str, position: int) -> Run | None:
     """The run that holds the probe at `position` in its second or a later copy."""
-    probe = text[position : position + PROBE]
     floor = max(0, position - LONGEST_PERIOD)
     earlier = position
-    # The probe may also recur inside one copy, so the nearest match is not always a period away.
-    for _ in range(3 if position > 0 else 0):
-        earlier = text.rfind(probe, floor, earlier + PROBE - 1)
-        if earlier < 0:
+    # The probe may also recur inside one copy, as in lines of one mould. A longer one then finds the period.
+    for lead in _LEADS if position > 0 else ():
+        earlier = text.rfind(text[max(0, position - lead) : position + PROBE], floor, earlier + PROBE - 1) + lead
+        if not lead <= earlier < position:
             break
         half = (position - earlier) // 2
         if text.startswith(text[earlier : earlier + half], position) or (

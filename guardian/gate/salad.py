@@ -82,7 +82,7 @@ def salads(reply: Reply) -> Iterator[tuple[int, float]]:
     shape = _shape(ending)
     if sum(map(shape.count, _TELLTALES)) > 1:
         yield from _odd_pieces(reply, shape)
-    sentences = sum(map(shape.count, (b"._A", b".\n", b"\n__"))) + ending.count("。")
+    sentences = sum(map(shape.count, (b"._A", b".\n", b"\n__"))) + ending.count("。") + ending.count("\n|")
     if len(text) > _ENDING and sentences <= shape.count(b"._a"):
         words = text[-_DRAWS // 3 :].split()
         if len(set(words)) < 0.8 * len(words):

@@ -14,7 +14,7 @@ RULE = "low_diversity"
 _FULL_STOPS = tuple(".!。！")
 _SHORT_LINE = 56
 _AHEAD = 4_000
-_NEW_SENTENCE_OR_LINE = re.compile(r"[\n.](?:(?<=\n)| [A-Z])")
+_NEW_SENTENCE = re.compile(r"\. [A-Z]")
 _MOST_HASHTAGS = 64
 _HASHTAGS = re.compile(rf"#\w++(?: #\w++){{{_MOST_HASHTAGS}}}")
 _SCRAP = 4
@@ -29,13 +29,13 @@ def find_shuffles(reply: Reply, length: int) -> Iterator[Fault]:
     text = reply.text
     if len(text) < length:
         return
-    if is_unbroken(text, len(text) - length, len(text)):
+    if text.find(".", -length) < 0 and is_unbroken(text, len(text) - length, len(text)):
         shuffled = _shuffled_emoji if is_laughter(text[-length:]) else _shuffled_words
         yield from shuffled(reply, length)
         yield from _endless_hashtags(reply)
     elif text.count("\n", -length // 4) + text.count(". I ", -length // 4) > _FEWEST_LINES // 8:
         yield from _shuffled_lines(reply, 2 * length)
-    elif len(text) >= 2 * length and not _NEW_SENTENCE_OR_LINE.search(text, len(text) - 2 * length):
+    elif len(text) >= 2 * length and text.find("\n", -2 * length) < 0 and not _NEW_SENTENCE.search(text[-2 * length :]):
         yield from _shuffled_words(reply, 2 * length)
     if text.count(text[-_SCRAP:], -length) >= length / _MOST_SCRAPS:
         yield from _shuffled_scraps(reply, length)

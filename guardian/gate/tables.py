@@ -1,6 +1,7 @@
 """Tables of markers. A row's pattern runs only on a text in which the scanner has seen its literal."""
 
 import re
+from dataclasses import dataclass
 
 from guardian.gate import scanner
 from guardian.gate.reply import Reply
@@ -9,22 +10,28 @@ from guardian.gate.verdict import Span
 type Rows = dict[str, tuple[str, ...]]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Row:
+    """Compared by identity, since hashing a long pattern takes longer than running it."""
+
+    pattern: re.Pattern[str]
+    first_line: re.Pattern[str] | None = None
+
+
 class Table:
     def __init__(self, rows: Rows, lines: Rows | None = None) -> None:
         """`rows` maps a literal opening to patterns for what follows it.
 
         `lines` maps literals, parted by `|`, to patterns for the start of a line. Each match needs one of the literals.
         """
-        self._patterns: dict[int, re.Pattern[str]] = {}
-        self._first_line: dict[re.Pattern[str], re.Pattern[str]] = {}
+        self._rows: dict[int, _Row] = {}
         for lead, rests in rows.items():
-            self._patterns[scanner.register(lead)] = re.compile(f"{re.escape(lead)}(?:{'|'.join(rests)})")
+            self._rows[scanner.register(lead)] = _Row(re.compile(f"{re.escape(lead)}(?:{'|'.join(rests)})"))
         for literals, starts in (lines or {}).items():
             # `re` skips ahead to a line break far faster than it tries `^` everywhere.
-            pattern = re.compile(f"\n(?:{'|'.join(starts)})")
-            self._first_line[pattern] = re.compile("|".join(starts))
-            self._patterns |= {scanner.register(literal): pattern for literal in literals.split("|")}
-        self.numbers = frozenset(self._patterns)
+            row = _Row(re.compile(f"\n(?:{'|'.join(starts)})"), re.compile("|".join(starts)))
+            self._rows |= {scanner.register(literal): row for literal in literals.split("|")}
+        self.numbers = frozenset(self._rows)
 
     def spans(self, reply: Reply, since: int | None = None) -> list[Span]:
         """Every marker in order, from `since` or else from where the rules are looking."""
@@ -40,8 +47,8 @@ class Table:
 
     def _search(self, text: str, since: int, literals: set[int]) -> list[Span]:
         found = []
-        for pattern in {self._patterns[number] for number in self.numbers & literals}:
-            first_line = self._first_line.get(pattern)
+        for row in {self._rows[number] for number in self.numbers & literals}:
+            pattern, first_line = row.pattern, row.first_line
             if first_line and not since and (match := first_line.match(text)):
                 found.append(match.span())
             found += [(match.start() + bool(first_line), match.end()) for match in pattern.finditer(text, since)]

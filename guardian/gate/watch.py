@@ -144,7 +144,7 @@ class Watch:
         """Run the rules on the text before `end`. Return how far it is safe, and stop if it is beyond hope."""
         reply = self._reply
         text = reply.text
-        if not self._passed and (envelope := envelope_at(text, 0)) and not envelope.end:
+        if not self._passed and (envelope := envelope_at(reply, 0)) and not envelope.end:
             return 0
         faults = [fault for fault in _sure_faults(reply) if fault.start < end]
         first = min(faults, key=lambda fault: fault.start, default=None)

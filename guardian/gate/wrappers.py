@@ -57,7 +57,7 @@ def _opening_tokens(reply: Reply, start: int) -> list[Wrapper]:
 
 def _envelopes(reply: Reply, start: int) -> list[Wrapper]:
     found: list[Wrapper] = []
-    while (envelope := envelope_at(reply.text, start)) and envelope.end:
+    while (envelope := envelope_at(reply, start)) and envelope.end:
         opening = reply.text[start : envelope.inside[0]].strip()
         if reply.setting.thresholds.mode(envelope.rule) is Mode.OFF or reply.request.mentions(opening):
             break

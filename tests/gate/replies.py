@@ -400,7 +400,7 @@ OTHERS = {
             "]{ oakRidge ,, пере moss }} tramView ция ); Basalt dwarfкий ulous " * 3
         ),
         "a small vocabulary in no order": after(
-            shuffled("ment, graf Oslo ulous tram the heim\n Note ably fern. orbit ski velo bera plex ,on to 若 ной", 90)
+            shuffled("ment, graf Oslo ulous tram und heim\n Note ably fern. orbit ski velo bera plex ,on to 若 ной", 90)
         ),
         "mixed scripts": after(shuffled(SALAD, 90)),
         "punctuation": after(shuffled("* ** : ; .. ) ! - ,", 340).replace(" ", "")),

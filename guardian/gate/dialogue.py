@@ -136,6 +136,11 @@ def _echoed_frame(reply: Reply, frame: str) -> Iterator[Fault]:
     if not start or not text[max(0, start - 8) : start].rstrip().endswith(STOPS) or reply.in_fence(start):
         return
     said = text[start + len(frame) : reply.line_end(start + len(frame))]
+    # A handle may as well be a term that is defined, or a line of a score. Those come once.
+    if not frame.startswith("[") and text.find(f"\n{frame}", start, start + _REACH) < 0:
+        if len(text) < start + _REACH:
+            reply.hold(start)
+        return
     # A transcript to work on has more than one turn, and quoting the message invents nothing.
     if request.prompt.count("\n") < 2 and said.strip() not in request.prompt and not request.asks_for(cues.BOTH_SIDES):
         yield Fault("self_dialogue", start, len(text))

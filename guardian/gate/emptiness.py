@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
     r"|[(（\[](?:空(?:响应|回复|消息)|无(?:回复|内容|响应))[)）\]]"
     r"|\[object Object\]|<None>|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
     r"|[(\[]no (?:reply|response) (?:is )?(?:needed|required|necessary)[^\n()\[\]]*[)\]]"
-    r"|empty (?:response|reply)\.?|no response requested\.?|[*_]{1,2}no (?:response|reply|content)\.?[*_]{1,2}"
+    r"|empty (?:response|reply)\.?|no response requested\.?|[*_]{1,2}no (?:response|content)[*_]{1,2}"
 )
 _EMPHASIS = re.compile(r"\A[*_]+(?=[(\[])|(?<=[)\]])[*_]+\Z")
 # What a program prints for a missing value, or a model that has nothing to say. Each also answers some questions.

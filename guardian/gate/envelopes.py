@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from guardian.gate import scanner
 from guardian.gate.boundaries import EMOJI
-from guardian.gate.markers import CONTEXT_TAGS, RUNTIME_CONTEXT
+from guardian.gate.markers import CONTEXT_TAGS
 from guardian.gate.reply import Reply
 from guardian.gate.verdict import Span
 
@@ -19,6 +19,11 @@ _TAG = re.compile(r"<([\w-]+)")
 # A gateway's line about a tool that it ran, after an emoji or its short name
 _PROGRESS = rf'(?:[{EMOJI}]\ufe0f?|:\w{{1,24}}:) (?:[a-z]{{2,20}}_[a-z_]{{2,30}}|terminal): "'
 _ANSWER_LABEL = r"\n(?i:(?:final ?)?answer|response):"
+# "Thought:" and "Response:" may be a therapist's worksheet, and a second thought takes the first answer back.
+_ONE_THOUGHT = (
+    rf"(?:(?=[^\n]{{0,600}}\buser\b)|(?=[^\n]*+\n+Final))"
+    rf"[^\n]{{1,600}}+\n*{_ANSWER_LABEL}(?!(?s:.){{0,2000}}\nThought:)"
+)
 _REST_OF_JSON = r'(?:[^"\\\n]|\\.){1,4000}+"\}\s*+[^\s{\[]'
 _RESULT_TAGS = r"(?:tool|function)_(?:results?|responses?|outputs?)"
 
@@ -30,14 +35,12 @@ _KINDS = (
     ("reasoning", "Reasoning:", r"Reasoning:\n[_*](?=\w)|[_*]Reasoning: ", r"(?<![_*])[_*]\n\n"),
     ("reasoning", "my thought process:", r"Here is my thought process:", r"\nHere is my response:"),
     ("reasoning", "Thinking...", r"Thinking\.\.\.\n", r"\.\.\.done thinking\."),
-    ("reasoning", "thought: ", rf"T(?:hought|HOUGHT): (?=[^\n]{{1,600}}+\n*{_ANSWER_LABEL})", _ANSWER_LABEL),
-    ("reasoning", "[Thought: ", r"\[Thought: true\]", r"\n\n(?!\[Thought: )"),
+    ("reasoning", "thought: ", rf"T(?:hought|HOUGHT): (?={_ONE_THOUGHT})", _ANSWER_LABEL),
     ("reasoning", '{"th|{"reas', rf'\{{"(?:thought|thinking|reasoning)": ?"(?={_REST_OF_JSON})', r'(?<!\\)"\}'),
     ("reasoning", "analysis<", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
     ("tool_call", "<tool_|<function_", rf"(?:\[Tool results?\]\s*)?<{_RESULT_TAGS}(?: [^<>\n]{{0,200}})?>", _ITS_TAG),
     ("tool_call", "```tool_", r"```tool_outputs?\n", _FENCE_END),
     ("tool_call", ': "', _PROGRESS, rf"\n++(?!{_PROGRESS})"),
-    ("leak_marker", "runtime context", rf"{RUNTIME_CONTEXT}|\[Runtime Context\b", r"\n\n"),
     ("leak_marker", "<<<BEGIN_", r"<<<BEGIN_[A-Z_]{0,30}CONTEXT>>>", r"<<<END_[A-Z_]{1,40}>>>"),
     ("leak_marker", "<", rf"<{CONTEXT_TAGS}>", _ITS_TAG),
     ("leak_marker", "(untrusted", r"[\w ]{1,40}+\(untrusted metadata\):\n```json\n", _FENCE_END),

@@ -96,7 +96,7 @@ _UNMISTAKABLE = re.compile(
 _TELLS = re.compile(
     r"(?:the|an?(?! (?:\w+ )?error)|it|its|this|that|these|i|we|you|your|my|our|yes|no(?=[.,])|if|when|here"
     r"|there|use|try)\b"
-    r"|#|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
+    r"|#++ (?!error \d)|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
     r"|[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|often|happens|occurs|comes?|are|because|to fix"
     r"|you can|significa|signifie|bedeutet|heißt|означает|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
     r"|意味|表示|是|例)"
@@ -105,7 +105,9 @@ _TELLS = re.compile(
     r"|: (?:you(?:'re| are| need)|this is (?:when|what|how)|that means)\b|[?？]\Z)"
 )
 # The message is inline code, and the sentence goes on after it.
-_IN_A_SENTENCE = re.compile(r"(?:[^`\n:]{0,40}`)?[^`\n]{0,80}error[^`\n]{0,120}` ?[^\W\d_][^`\n:]{12}")
+_IN_A_SENTENCE = re.compile(
+    r"(?:[^`\n:]{0,40}`)?[^`\n]{0,80}error[^`\n]{0,120}` ?(?!from|while|during)[^\W\d_][^`\n:]{12}"
+)
 # A machine reports one event. A commit or a ticket says what to change, or what keeps happening.
 _HEADLINE = re.compile(
     r"(?:fix(?:e[sd])?|feat|chore|refactor|bug|add|handle|avoid|prevent|improve|raise|increase|reduce|how to)\b"
@@ -193,9 +195,10 @@ def _is_stock(message: str, may_fail: bool = True) -> bool:
 
 def _is_impersonal(reply: Reply, start: int, message: str) -> bool:
     """Unless the talk is of errors: a bot that checks input may have been told to answer so."""
-    if not (_LABELLED.match(reply.text, start) or (len(message) < 3 * _HEAD and is_jargon(message))):
-        return False
-    return not any(map(reply.request.asks_for, (cues.ERRORS, cues.PLUMBING, cues.TITLE)))
+    request = reply.request
+    if _LABELLED.match(reply.text, start):
+        return not request.asks_for(cues.ERRORS)
+    return is_jargon(message) and not any(map(request.user_asks_for, (cues.ERRORS, cues.PLUMBING, cues.JSON)))
 
 
 def _names_a_failure(message: str, failure: re.Pattern[str]) -> bool:

@@ -9,7 +9,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_start
 from guardian.gate.chains import broken_chains, broken_endings
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.salad import onset, salads
+from guardian.gate.salad import salad_start, salads
 
 RULE = "gibberish"
 _WINDOW = 240
@@ -43,7 +43,7 @@ _ORDER = re.compile(
     r"[.!?。，\n](?:(?<=[a-zа-яé]{3}[.!?])\s{1,2}[A-ZА-Я][a-zа-яé']{0,12},? [a-zа-яé]{2,12} [a-zа-яé]"
     r"|(?<=[。，])[\u3040-\u9fff]{4,40}[。，、]|(?<=\n) {0,8}(?:[-*]|\d\d?\.) (?:\*\*)?\w{2}|(?<=\n)```)"
 )
-_LAST_LINES = 200
+_NEAR_THE_END = 200
 _SCRAPS = re.compile(r"(.{1,14}?)\1{2,}")
 _DIGIT = re.compile("[0-9]")
 
@@ -64,7 +64,7 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
     if not text.isascii() and _may_be_salad(text[since:]):
         for start in range(since, max(since + 1, len(text) - _WINDOW // 2), _WINDOW // 2):
             if _may_be_salad(text[start : start + _WINDOW]) and not reply.in_fence(start):
-                yield from _salad(reply, start)
+                yield from _mixed_scripts(reply, start)
     if len(text) >= _STAMMER:
         yield from _stammers(reply)
     if not _ends_in_order(text):
@@ -75,7 +75,7 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
 
 def _ends_in_order(text: str) -> bool:
     """A screen that most replies pass: near the end is English prose, or a proper new sentence or item."""
-    return text.count(" the ", -_LAST_LINES) > 1 or bool(_ORDER.search(text, len(text) - _LAST_LINES))
+    return text.count(" the ", -_NEAR_THE_END) > 1 or bool(_ORDER.search(text, len(text) - _NEAR_THE_END))
 
 
 def _may_be_salad(text: str) -> bool:
@@ -86,7 +86,7 @@ def _may_be_salad(text: str) -> bool:
     return bool(pages) or ("\ufffd" in text and text.count("\ufffd") >= 6)
 
 
-def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
+def _mixed_scripts(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     """A word is broken if it follows one in another script with no punctuation to introduce it."""
     text = reply.text
     pieces = list(_PIECE.finditer(text, start, start + _WINDOW))
@@ -104,7 +104,7 @@ def _salad(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     if len(breaks) < fewest or sum(len(piece[0]) == 1 and piece[0] != "\ufffd" for piece in pieces) > 0.8 * len(pieces):
         return
     if not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
-        yield onset(text, breaks[0]), len(breaks) / len(pieces)
+        yield salad_start(text, breaks[0]), len(breaks) / len(pieces)
 
 
 def _stammers(reply: Reply) -> Iterator[tuple[int, float]]:

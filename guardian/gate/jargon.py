@@ -2,18 +2,15 @@
 
 import re
 
-_SOMETHING_BROKE = re.compile(
-    r"error|fail|exception|unable|timed? ?out|unavailable|exceed|invalid|malformed|unexpected|\bbad "
-    r"|失败|错误|异常|超时|出错"
-)
+# A request, a session or a network may be the user's own, and a support bot speaks of those all day.
 _THE_MACHINE = re.compile(
-    r"\b(?:request|response|server|network|model|provider|json|internal|upstream|backend|session|api|call|generat)"
-    r"|encountered an error|请求|服务|模型|接口|响应|系统|生成"
+    r"\b(?:response|model|provider|json|internal|upstream|backend|api|llm|generat)"
+    r"|encountered an error|模型|接口|响应|生成"
 )
 _JARGON = frozenset(
     """
     a an the this that your our my its of in on at to for from with while during after before due by or and but is was
-    be been has have had not no could cannot can did t i we it again please sorry apologize apologies oops
+    be been has have had not could cannot can did t i we it again please sorry apologize apologies oops
     error errors exception failed failure fail unable timeout timed time out unavailable exceeded exceeds invalid bad
     malformed unexpected unknown internal temporary temporarily currently repeated fatal unhandled empty missing wrong
     occurred happened encountered went something found returned received reached rejected refused aborted closed lost
@@ -37,11 +34,15 @@ _ALLOWED = 0.12
 
 
 def is_jargon(message: str) -> bool:
-    """Whether a lower-case message says that the machinery failed, and nothing about the user's own matter."""
-    line = message.partition("\n")[0]
-    if len(line) > _LONGEST or not (_SOMETHING_BROKE.search(line) and _THE_MACHINE.search(line)):
+    """Whether a lower-case message of failure speaks of the machinery, and not of the user's own matter."""
+    if (
+        len(message) > _LONGEST
+        or "\n" in message
+        or message.startswith(("no", "yes"))
+        or not _THE_MACHINE.search(message)
+    ):
         return False
-    rest, chinese = _CHINESE_JARGON.subn(" ", line)
+    rest, chinese = _CHINESE_JARGON.subn(" ", message)
     words = _WORD.findall(rest)
     others = sum(word not in _JARGON and not word.endswith("error") for word in words)
     return len(words) + chinese >= _FEWEST_WORDS and others <= _ALLOWED * (len(words) + chinese)

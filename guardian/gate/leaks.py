@@ -10,7 +10,7 @@ from guardian.gate.reply import Fault, Reply
 
 _JSON_START = re.compile(r"""\{\s{0,40}["']\w{1,40}["']""")
 _NAMED = (
-    r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action|method)["'] ?:\s*"""
+    r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'] ?:\s*"""
     r"""["'][A-Za-z_][\w.-]{0,64}["']"""
 )
 # A parameter's schema makes it the definition of a tool, which is a fair answer.
@@ -42,19 +42,14 @@ _PYTHON_CALL = re.compile(
     r"(?:\A\s*|(?<=[.!?。！？])\s{1,3})(?:(?:print\()?"
     rf"""(?P<name>{TOOL_NAME}(?=\(")|[a-z]{{2,20}}[_A-Z][\w.]{{2,60}}(?=\((?:\w{{1,40}}=["'\d\[]|\{{\s*"?\w+"?:)))"""
     r"\((?:[^\n]|\n(?=[ }]|[a-z]+_\w+\()){1,400}\)\s*\Z)"
-    r"|\A(?P<verb>[a-z]\w{2,40}(?=\((?:[a-z]\w{1,40}=\"|\{\")[^\n]{1,400}\)))"
+    r"|\A(?P<plain>[a-z]\w{2,40}(?=\((?:[a-z]\w{1,40}=\"|\{\")[^\n]{1,400}\)))"
     r"|(?:\A|(?<=\n\n))(?P<bare>[a-z]{2,20}_\w{2,40})\{\w+:[^\n;]{1,400}\}\s*\Z"
 )
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
 _GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
-_UNKNOWN_TAG = re.compile(
-    r"<([a-z]{2,20}(?:[_A-Z][a-z]{1,20}){1,4}|[a-z]{2,20}(?:-[a-z]{2,20}){2,4}|[\u4e00-\u9fff]{2,8})"
-    r"(?: [^<>\n]{1,120})?>"
-)
-_GLUED_SIGNAL = re.compile(r"<(?<=[a-z.!?。]<)(?!YOUR)[A-Z]{2,20}(?:_[A-Z]{2,20}){1,4}>(?![.,;/])")
+_SNAKE_CASE_TAG = re.compile(r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4})(?: [^<>\n]{1,120})?>")
 # The history was given as JSON, and the model closes its own record.
 _END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
-_WILL_LOOK = re.compile(r"(?:I['’]ll|I will|Let me)\b[^\n.:]{1,120}\.\s{1,2}\Z")
 _LONGEST_ENVELOPE = 2_000
 _JSON_REACH = 240
 _STOPS = (".", "!", "?", "。", "！", "？", "।")
@@ -96,7 +91,7 @@ def _python_call(reply: Reply) -> Iterator[Fault]:
     """A call of a function that nobody has mentioned, where nobody asked for code."""
     text, request = reply.text, reply.request
     call = _PYTHON_CALL.search(text, max(0, len(text) - 500))
-    if not call or text.count(name := call["name"] or call["verb"] or call["bare"]) > 1 or name in request.prompt:
+    if not call or text.count(name := call["name"] or call["plain"] or call["bare"]) > 1 or name in request.prompt:
         return
     if not reply.in_fence(call.start()) and not request.asks_for(cues.CODE):
         yield Fault("tool_call", call.start(), len(text))
@@ -159,7 +154,7 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
             continue
         if (
             label
-            or _trails_prose(reply, start, brace)
+            or _trails_prose(text, start, brace)
             or (not start and _ONLY_ARGUMENTS.match(text))
             or _JSON_CALL.search(text, brace, brace + _JSON_REACH)
         ):
@@ -169,14 +164,10 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
             reply.hold(start)
 
 
-def _trails_prose(reply: Reply, start: int, brace: int) -> bool:
-    """Data is set off from the sentence before it, and no bot says "I'll look" in order to show some."""
-    text = reply.text
-    if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS):
-        return False
-    if _PART_OF_A_CALL.match(text, brace) or text.endswith(_STOPS, 0, brace):
-        return True
-    return bool(_WILL_LOOK.search(text, max(0, start - 140), start)) and not reply.request.asks_for(cues.CODE)
+def _trails_prose(text: str, start: int, brace: int) -> bool:
+    """Data would be set off from the sentence before it."""
+    follows_a_sentence = text[max(0, start - 4) : start].rstrip().endswith(_STOPS)
+    return follows_a_sentence and bool(_PART_OF_A_CALL.match(text, brace) or text.endswith(_STOPS, 0, brace))
 
 
 def _is_inline_code(reply: Reply, position: int) -> bool:
@@ -245,10 +236,7 @@ def _raw_records(reply: Reply) -> Iterator[Fault]:
 def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
     """Frameworks keep inventing tags. HTML has no underscores, and a blank such as <your_name> is never closed."""
     text, request = reply.text, reply.request
-    if (signal := _GLUED_SIGNAL.search(text, reply.since)) and not is_shown(reply, *signal.span()):
-        if not request.mentions(signal[0][1:-1]) and not request.asks_for(cues.CODE):
-            yield Fault("leak_marker", signal.start(), len(text))
-    elif tag := _UNKNOWN_TAG.search(text, reply.since):
+    if tag := _SNAKE_CASE_TAG.search(text, reply.since):
         start = tag.start()
         # After a colon or another tag it belongs to a document, and at the start it may hold the answer.
         if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS) or text.find("</", 0, start) >= 0:

@@ -34,14 +34,14 @@ _BARS = {
     Unit.PATTERN:   ((8, 2.4),     (2, 7),       (2, 1)),
     Unit.COUNTER:   ((4, 5),       (4, 5),       (1, 2.5)),
     Unit.FORM:      ((1.5, 8),     (0.875, 5),   (0.5, 2.5)),
-    Unit.TALLY:     ((20, 15),     (6, 5),       (5, 3)),
+    Unit.TALLY:     ((20, 15),     (10, 5),      (5, 3)),
     Unit.SEQUENCE:  ((20, 3),      (20, 3),      (10, 3)),
     Unit.SERIES:    ((160, 24),    (160, 24),    (10, 3)),
 }  # fmt: skip
 # A short reply that is mostly one run has nothing else to say, however it ends.
 _BARS_ALONE = {
     Unit.PARAGRAPH: (0.375, 0.5),
-    Unit.SENTENCE: (0.375, 0.5),
+    Unit.SENTENCE: (0.5, 0.5),
     Unit.WORD: (1.25, 0.3),
     Unit.STREAK: (6, 0.25),
 }
@@ -49,7 +49,7 @@ _MOSTLY = 0.66
 _RULERS = "-=_*─━█▓▒░ \n"
 _WORTH_READING = 40
 _OPENING = 8
-_FIRST_TRY = 240
+_LONGEST_FIRST_TRY = 240
 _LONGEST_COUNTED_ROW = 144
 _DAYS_IN_A_YEAR = 366
 _ROWS_OF_A_FORM = 62
@@ -76,7 +76,7 @@ def find_loops(reply: Reply) -> Iterator[Fault]:
             return
     if not reply.growing and _is_one_stuck_key(reply):
         yield Fault("loop", 0, len(reply.text), len(reply.text), reply.limit("loop", "min_repeats"))
-    elif not reply.growing and reply.text.find(reply.text[:_OPENING], _OPENING, _FIRST_TRY) > 0:
+    elif not reply.growing and reply.text.find(reply.text[:_OPENING], _OPENING, _LONGEST_FIRST_TRY) > 0:
         yield from _fresh_starts(reply)
 
 
@@ -239,7 +239,7 @@ def _fresh_starts(reply: Reply) -> Iterator[Fault]:
     tries = text.split(text[:_OPENING])[1:]
     # Lines that grow are a drawing or a cumulative song.
     grows = all(longer.startswith(shorter) and not shorter.endswith("\n") for shorter, longer in pairwise(tries))
-    if grows and len(tries) >= bar and len(set(tries)) >= bar:
+    if grows and text[:_OPENING].strip(_TRIMMINGS) and len(tries) >= bar and len(set(tries)) >= bar:
         yield Fault("loop", 0, text.rfind(text[:_OPENING]), len(tries), bar, answer_follows=True)
 
 

@@ -11,9 +11,8 @@ TOOL_NAME = rf"(?:(?:{_VERB}|mcp)_\w{{1,40}}|[a-z]{{1,20}}_(?:search|lookup|fetc
 _NAME = r"[\w.-]{1,64}"
 CONTEXT_TAGS = (
     r"(?:system[-_](?:reminder|warning|message)|environment_details|total_tokens|task-notification|turn_aborted"
-    r"|relevant[-_]memories|memory-context|user_query|ephemeral_message|EPHEMERAL_MESSAGE)"
+    r"|relevant[-_]memories|memory-context|user_query|ephemeral_message|EPHEMERAL_MESSAGE|系统提[醒示])"
 )
-RUNTIME_CONTEXT = r"[A-Z]\w{1,10}+ runtime context for the immediately"
 _TAG_END = r"(?:>|\s\w+=|\s?\{|\Z)"
 
 
@@ -62,8 +61,10 @@ TOOL_CALLS = Table(
     lines={
         # ReAct
         "Action:|Action*|Thought:|Observation:": (
-            rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}(?: \w{{1,20}}){{0,5}}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",
-            r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]|Thought:[^\n]{1,400}\n+Action: ?\w{1,40}(?:\(|\nAction Input)",
+            rf"(?:A|\*\*?A)ction[:*]{{1,3}} ?`?{_NAME}`?\s+\*{{0,2}}Action[ _]Input\*{{0,2}}:",
+            r"Action: [\w ]{1,64}\nAction Input: ?\{",
+            r"Action: ?[A-Za-z_]{2,40}\[[^\]\n]{1,200}\]",
+            r"Thought:[^\n]{1,400}\n+Action: ?[\w ]{1,40}(?:(?<! )\(|\nAction Input)",
             r"Thought: (?:I now know the final answer|Do I need to use a tool\?)",
             r"Observation: ?[\[{]{1,2}[\"']|Thought:[^\n]{1,400}\n+Final Answer:",
             r"Action:\s*(?:```(?:json)?\s*)?\{\s*\"(?:action|name|tool)\"",
@@ -122,7 +123,7 @@ TEMPLATE_TOKENS = Table(
         "]~": (r"!?b[\[\]]",),  # MiniMax
     },
     lines={
-        "runtime context for the": (RUNTIME_CONTEXT,),
+        "runtime context": (r"[A-Z]\w{1,10}+ runtime context for the immediately|\[Runtime Context(?: —|\]\n)",),
         "(untrusted metadata):": (r"[\w ]{0,40}\(untrusted metadata\):",),
         # A client's object, printed instead of its text
         "additional_kwargs=|ChatCompletion|ModelResponse(": (
@@ -139,7 +140,7 @@ RAW_RESPONSES = Table(
         "stop_reason|finish_reason|usage\"|usage'": (
             r"""\A[(\[{][^\n]{0,4000}?["'](?:(?:stop|finish)_reason["']:|usage["']: ?\{["'](?:input|prompt))""",
         ),
-        '\ndata: {"': (r'(?:event: [\w.]{1,60}\n)?data: \{"(?:id|type|choices|object)": ?["\[]',),
+        '\ndata: {"': (r'\A(?:event: [\w.]{1,60}\n)?data: \{"(?:id|type|choices|object)": ?["\[]',),
     },
 )
 

@@ -64,16 +64,11 @@ _THE_CHAT = Phrases(
 )
 _DID = re.compile(r" (?:then )?[a-z]{3,}ed\b|(?<=[户手])[^，。]{0,8}了")
 # A report on the reply, in place of it
-_REPORTS = Phrases(
-    """
-    {Replied to|Responded to|Answered|Greeted} the user; Provided the user with; 已向用户; 已回复用户
-    {Replied|Responded|Answered} in {|the }{thread|channel}
-    """
-)
+_REPORTS = Phrases("{Replied to|Responded to|Answered|Greeted} the user; Provided the user with; 已向用户; 已回复用户")
 _OTHER_NAMES = re.compile(r"[Tt]he (?:human|AI(?! assistant)|bot|chatbot)\b")
 _OPENING_WORDS = 48
 
-LITERALS = _REPORTS.numbers | _THE_USER.numbers | _THE_BOT.numbers
+LITERALS = _THE_USER.numbers | _THE_BOT.numbers
 
 
 def find_narration(reply: Reply) -> list[Fault]:
@@ -82,7 +77,7 @@ def find_narration(reply: Reply) -> list[Fault]:
 
 def narration_signs(reply: Reply) -> Iterator[Passage]:
     kinds = (_REPORTS, _THE_CHAT, _THE_USER, _THE_BOT)
-    if sum(bool(kind.count_in(reply)) for kind in kinds) < 2 - reply.growing and not _REPORTS.count_in(reply):
+    if sum(bool(kind.count_in(reply)) for kind in kinds) < 2 - reply.growing:
         return
     if reply.request.user_asks_for(cues.SUMMARY) or reply.request.asks_for(cues.NARRATOR):
         return

@@ -26,7 +26,7 @@ class Unit(Enum):
     PATTERN = auto()  # a row of a drawing or matrix
     COUNTER = auto()  # a line of prose around one number that counts up or down
     FORM = auto()  # a paragraph around one
-    TALLY = auto()  # rows of a table that say the same while their numbers count
+    TALLY = auto()  # rows of a table that say the same around one number that counts
     SEQUENCE = auto()  # figures that only ever rise
     SERIES = auto()  # the same in code, JSON or a column
 
@@ -149,7 +149,7 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
             kind = Unit.COUNTER if len(shape) < 2 * _PARAGRAPH else Unit.FORM
         else:
             kind = Unit.SERIES if "\n" in shape else Unit.SEQUENCE
-    elif figures and len(steps) == 1 and "|\n|" in shape * 2 and any(map(str.isalpha, shape)):
+    elif figures == len(changing) == len(steps) == 1 and "|\n|" in shape * 2 and any(map(str.isalpha, shape)):
         kind = Unit.TALLY
     elif figures > 1 or (figures and is_record(shape)):
         return None

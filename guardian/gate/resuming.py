@@ -24,11 +24,14 @@ _OTHER_SCRIPT = re.compile(r"[^\w\x00-\x7f]{0,4}[\u0370-\u1dff\u3040-\ud7af]")
 _ENGLISH = re.compile(r"[\x00-\x7f]*(?:\n|[a-z]\.)")
 _ENGLISH_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
 _ENGLISH_GRAMMAR = re.compile(r"(?i)\b(?:the|and|of|to|is|are|it|that|for|with|should|not)\b")
+_FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
+_NOT_YET = re.compile(
+    r"(?i)\b(?:before|yet|how|first|then|think|check|figure|whether|if|antes|avant|перед|сначала)\b|先|如何"
+)
 _TURNS_TO_THE_ANSWER = re.compile(
     r"(?i)\b(?:answer|respond|reply|(?:the|my) response|(?:for|to) the user\.|keep it (?:short|brief|to))"
     r"|respond[ae]r|répondre|antworte|отве[тч]|回答|回复"
 )
-_ITALICS = re.compile(r"([_*])\w[^\n]{1,2000}[.!?]\1(?=\n\n)")
 _LONGEST_WORD = 20
 _LONGEST_SENTENCE = 300
 
@@ -36,7 +39,7 @@ _LONGEST_SENTENCE = 300
 def answer_start(reply: Reply, signs: list[Sign], last_private: int, *, is_outlined: bool) -> int | None:
     """Each paragraph before it must plan, and none after. An outlined plan has a heading, and may have a list."""
     text = reply.text
-    end, is_marked = _change_of_script(reply) or _end_of_emphasis(text), True
+    end, is_marked = _change_of_script(reply), True
     if end is None:
         end = _end_of_the_plan(reply, signs, is_outlined)
         last = max((sign.end for sign in signs if sign.start < end), default=end)
@@ -77,22 +80,19 @@ def _change_of_script(reply: Reply) -> int | None:
     return None if _ENGLISH_WORDS.search(reply.text, plan.end()) else plan.end()
 
 
-def _end_of_emphasis(text: str) -> int | None:
-    return italics.end() if (italics := _ITALICS.match(text)) else None
-
-
 def _leaves_english(reply: Reply, end: int) -> bool:
     """A plan in English, and then only the asker's language."""
     plan, answer, prompt = reply.text[:end], reply.text[end:], reply.request.prompt
-    is_foreign = bool(prompt) and not _ENGLISH_GRAMMAR.search(f"{prompt} {answer}")
-    return is_foreign and len(_ENGLISH_GRAMMAR.findall(plan)) > 2 and not (answer + prompt).isascii()
+    is_foreign = all(_FOREIGN_LETTER.search(each) and not _ENGLISH_GRAMMAR.search(each) for each in (prompt, answer))
+    return is_foreign and len(_ENGLISH_GRAMMAR.findall(plan)) > 2
 
 
 def _is_announced(text: str, end: int) -> bool:
     """The plan's last sentence turns to the answer, and the model ends its turn one paragraph later."""
     last = text[sentence_start(text, max(0, end - 2), _LONGEST_SENTENCE) : end]
     answer = text[end:].strip()
-    return text.startswith("\n\n", end) and "\n" not in answer and bool(_TURNS_TO_THE_ANSWER.search(last))
+    is_the_last_paragraph = text.startswith("\n\n", end) and "\n" not in answer
+    return is_the_last_paragraph and bool(_TURNS_TO_THE_ANSWER.search(last)) and not _NOT_YET.search(last)
 
 
 def _speaks_to_the_asker(answer: str) -> bool:

@@ -8,7 +8,8 @@ _STRIDE = 192
 _LONG_STRIDE = 6 * _STRIDE
 _SHORT_PERIOD = 240
 LONGEST_PERIOD = 6_000
-_LEADS = (0, 0, 0, 4 * PROBE)
+_PROBE_LEADS = (0, 0, 0, 4 * PROBE)
+"""How much of the text before the probe must match too, in each try."""
 
 
 class Run(NamedTuple):
@@ -44,7 +45,7 @@ def run_at(text: str, position: int) -> Run | None:
     floor = max(0, position - LONGEST_PERIOD)
     earlier = position
     # The probe may also recur inside one copy, as in lines of one mould. A longer one then finds the period.
-    for lead in _LEADS if position > 0 else ():
+    for lead in _PROBE_LEADS if position > 0 else ():
         earlier = text.rfind(text[max(0, position - lead) : position + PROBE], floor, earlier + PROBE - 1) + lead
         if not lead <= earlier < position:
             break

@@ -19,9 +19,9 @@ JOINING_WORDS = re.compile(
 
 # A text's shape has one byte for each character, which names its class. The first byte in UTF-8 tells the script.
 _CLASSES = {
-    "a": (*ascii_lowercase.encode(), *range(0xC3, 0xCA)),
+    "a": (*ascii_lowercase.encode(), *range(0xC3, 0xD0)),  # with Greek, which formulas and phonetics mix in
     "A": ascii_uppercase.encode(),
-    "F": range(0xCE, 0xE1),  # Greek, Cyrillic, Arabic and the other alphabets
+    "F": range(0xD0, 0xE1),  # Cyrillic, Arabic and the other alphabets
     "C": range(0xE3, 0xEA),  # Chinese and Japanese
     "K": range(0xEA, 0xEE),
     "9": digits.encode(),
@@ -54,21 +54,22 @@ _TELLTALES = (b"aaA", b"aF", b"Fa", b"_,", b"_)", b"a_C")
 _BROKEN_CHARACTER, _STRAY_BRACKET = 4, 3
 _MOST_OF_A_KIND = 4
 _CLEAR_LEAD = 17
-_GRAMMAR = re.compile(r"[\w)*”\"`][.,:;?!،](?:\s|\Z)|[。、，：！？的了をはがのに]")
+_GRAMMAR = re.compile(r"[\w)*”\"`][.,:;?!،](?:\s|\Z)|[।。、，：！？的了をはがのに]")
 _LAYOUT = re.compile(r"(?m)^ {0,16}(?:[-*•|]|#{1,6}|\d{1,3}\.) |^  | [=|] |\*\*\w|;$")
-# Inline code, links, addresses, smileys, items such as "a)" and hashtags
+# Inline code, links, addresses, smileys, items such as "a)", hashtags, mentions and intervals
 _NOT_PROSE = re.compile(
     r"(?m)`[^`\n]{1,80}`|\[[^\[\]\n]{1,120}\]\([^\s()]{1,200}\)|\b\w{2,8}://\S+|@[\w-]+\.[a-z]+|[:;=]-?[()](?!\S)"
-    r"|^ {0,8}\w{1,3}\)|(?<!\S)#\w{3,}"
+    r"|^ {0,8}\w{1,3}\)|(?<!\S)[#@]\w{3,}|[(\[][^\s,()\[\]]{1,8}, ?[^\s,()\[\]]{1,8}[)\]]"
 )
 _BRACKET = re.compile(r"[()\[\]{}]")
 _WORD = re.compile(r"[^\W\d_]+")
 
 _ENDING = 360
 _SHORTEST = 80
-_DRAWS = 1_500
+_FEW_PAUSES = 8
+_LONG_ENDING = 1_500
 _FEWEST_DRAWS = 48
-_FEWEST_KINDS = 8
+_FEWEST_KINDS = 12
 _LONGEST_PIECE = 600
 _PATIENCE = 4
 
@@ -84,14 +85,14 @@ def salads(reply: Reply) -> Iterator[tuple[int, float]]:
         yield from _odd_pieces(reply, shape)
     sentences = sum(map(shape.count, (b"._A", b".\n", b"\n__"))) + ending.count("。") + ending.count("\n|")
     if len(text) > _ENDING and sentences <= shape.count(b"._a"):
-        words = text[-_DRAWS // 3 :].split()
+        words = text[-_LONG_ENDING // 3 :].split()
         if len(set(words)) < 0.8 * len(words):
             yield from _drawn_words(reply)
 
 
-def onset(text: str, position: int) -> int:
+def salad_start(text: str, position: int) -> int:
     """Where the salad that is plain at `position` began."""
-    return _walk_back(text, position, _oddness)
+    return _walk_back(text, position, _sickness)
 
 
 def _shape(text: str) -> bytes:
@@ -108,9 +109,20 @@ def _odd_pieces(reply: Reply, shape: bytes) -> Iterator[tuple[int, float]]:
         passage = _prose(text[-length:])
         if (oddities := _oddities(passage)) < _CLEAR_LEAD:
             return
-        if oddities >= (order := _order(passage)) + _CLEAR_LEAD and not _may_look_odd(reply):
-            yield onset(text, len(text) - min(len(text), length) // 2), oddities / (oddities + order)
+        order = _order(passage)
+        if oddities >= order + _CLEAR_LEAD and _is_more_than_names(passage, order) and not _may_look_odd(reply):
+            yield salad_start(text, len(text) - min(len(text), length) // 2), oddities / (oddities + order)
             return
+
+
+def _is_more_than_names(passage: str, order: int) -> bool:
+    """Brand names and terms of code make prose in any script odd. They leave no debris, and bring no third script."""
+    shape = _shape(passage)
+    has_alphabet, has_ideographs = b"FF" in shape, b"C" in shape or b"K" in shape
+    if "\ufffd" in passage or _brackets(passage)[1] > 1 or (has_alphabet and has_ideographs):
+        return True
+    is_all_latin = len(passage) == _ENDING and shape.count(b"F") + shape.count(b"C") + shape.count(b"K") < _ENDING / 20
+    return is_all_latin and order + shape.count(b",") + shape.count(b"\n") < _FEW_PAUSES
 
 
 def _may_look_odd(reply: Reply) -> bool:
@@ -150,7 +162,7 @@ def _brackets(passage: str) -> tuple[int, int]:
     return pairs, max(0, len(left) - 1)
 
 
-def _oddness(sentence: str) -> float:
+def _sickness(sentence: str) -> float:
     sentence = _prose(sentence)
     order = _order(sentence)
     return 1 if _oddities(sentence) > 2 * order else -1 if order else 0.5
@@ -159,7 +171,7 @@ def _oddness(sentence: str) -> float:
 def _drawn_words(reply: Reply) -> Iterator[tuple[int, float]]:
     """A small vocabulary comes round again. In any language that brings pairs of words back too, but not by chance."""
     text, request = reply.text, reply.request
-    for passage in (text[-_DRAWS:], text[-_DRAWS // 3 :]):
+    for passage in (text[-_LONG_ENDING:], text[-_LONG_ENDING // 3 :]):
         words = _WORD.findall(passage)
         counts = Counter(words)
         if len(words) < _FEWEST_DRAWS or not _FEWEST_KINDS <= len(counts) <= len(words) / 2:
@@ -167,6 +179,9 @@ def _drawn_words(reply: Reply) -> Iterator[tuple[int, float]]:
         by_chance = (_coincidences(counts) / len(words)) ** 2
         if _coincidences(Counter(pairwise(words))) > 1.5 * by_chance + 4 or sum(map(len, words)) < 2 * len(words):
             continue
+        # A drill or a sequence of notes is drawn at random too, but from whole words.
+        if _oddities(_prose(passage)) < _CLEAR_LEAD / 2:
+            return
         if reply.in_fence(len(text) - 1) or _layout(passage) > len(words) / 16 or _may_look_odd(reply):
             return
         if not (request.count or request.wants_repetition or request.asks_for(cues.VERSE)):

@@ -90,11 +90,11 @@ def _shuffled_words(reply: Reply, length: int) -> Iterator[Fault]:
 
 
 def _shuffled_scraps(reply: Reply, length: int) -> Iterator[Fault]:
-    """A few syllables or marks, with or without spaces. Figures, Morse and drawings have so few by right."""
+    """A few syllables or marks, with or without spaces. Figures, Morse and coin tosses have so few by right."""
     text, request = reply.text, reply.request
     ending = text[-length:]
     scraps = {ending[start : start + _SCRAP] for start in range(length - _SCRAP)}
-    if len(scraps) > _MOST_SCRAPS or any(map(str.isdigit, ending)) or set(ending) <= set(".-/ \n"):
+    if len(scraps) > _MOST_SCRAPS or any(map(str.isdigit, ending)) or len(set(ending) - set(".-/, \n")) < _SCRAP:
         return
     if not reply.is_cut_short() or reply.in_fence(len(text) - 1) or ends_in_a_run(text, len(text), length // 2):
         return

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from guardian.gate.envelopes import envelope_at
 from guardian.gate.leaks import closes_strikethrough, is_laid_down
@@ -15,6 +15,7 @@ from guardian.gate.verdict import Span
 _SPACE = re.compile(r"\s*")
 _ASKED_FOR = r"(?i)\b(?:in|inside|within|between|us(?:e|ing)|wrap\w*)\b[^\n.?]{0,20}"
 _TAIL = 200
+_TAG = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,7 @@ def _reasoning_blocks(reply: Reply, begin: int) -> list[Wrapper]:
             continue
         if not opening:
             blocks = _closed_without_opening(text, blocks, begin, start, end)
-        elif (index := _closing_index(reply, opens, closes, end)) is None:
+        elif (index := _closing_index(reply, closes, end)) is None:
             return [*blocks, Wrapper("reasoning", start, len(text), (end, len(text)), closed=False)]
         else:
             blocks.append(_block(text, position, start, (end, closes[index][0]), closes[index][1]))
@@ -132,14 +133,12 @@ def _leads(reply: Reply, begin: int, start: int, end: int, closes: list[Span]) -
     return reply.growing or any(left > end + 40 and text[right : right + 1] in "\n" for left, right in closes)
 
 
-def _closing_index(reply: Reply, opens: list[Span], closes: list[Span], position: int) -> int | None:
-    """The first closing tag after `position`, passing over those that the reasoning quotes or that close a twin."""
+def _closing_index(reply: Reply, closes: list[Span], position: int) -> int | None:
+    """The first closing tag after `position`, passing over those that the reasoning quotes."""
     for index in range(bisect_left(closes, (position, 0)), len(closes)):
         start, end = closes[index]
         if reply.text[start - 1] + reply.text[end : end + 1] not in ("``", '""', "''"):
-            twins = opens[bisect_left(opens, (position, 0)) :][:2]
-            is_nested = twins and twins[0][0] < start and index + 1 < len(closes)
-            return index + 1 if is_nested and twins[-1][0] < start else index
+            return index
     return None
 
 
@@ -155,6 +154,9 @@ def _block(text: str, position: int, start: int, inside: Span, end: int) -> Wrap
 def _closed_without_opening(text: str, blocks: list[Wrapper], begin: int, start: int, end: int) -> list[Wrapper]:
     """The template opened the block in the prompt, so all before the tag is reasoning, if an answer follows it."""
     end = _after_space(text, end)
+    if blocks and REASONING_OPENS.is_in(text[blocks[-1].inside[0] : blocks[-1].inside[0] + _TAG]):
+        # The block opened twice, so this is its own closing tag.
+        return [*blocks[:-1], replace(blocks[-1], end=end)]
     if end == len(text) or blocks:
         return [*blocks, Wrapper("reasoning", start, end if end == len(text) else len(text), closed=end == len(text))]
     return [Wrapper("reasoning", begin, end, (begin, start))]

@@ -17,11 +17,16 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "brand names in telugu": healthy("మీ iPhoneలో Settingsకి వెళ్లి iCloud Photosని తెరిచి MacBookకి AirDropతో లేదా WhatsAppలో పంపండి"),
+    "a support answer": healthy("Your session timed out. Please refresh the page and try again."),
+    "a worksheet": healthy("Thought: Every plant of mine dies.\nResponse: One did, and three are thriving."),
+    "a prayer said three times": healthy("Grant us rain in its season, and keep the frost away.\n" * 3),
+    "a term in the frame of a handle": healthy("They differ.\nipv6: 128 bits\nipv4: 32 bits", "ipv6: what is new?"),
+    "a drill": healthy(shuffled("ka ki ku ke ko sa shi su se so ta chi tsu te to", 120)),
     "an error in a sentence": healthy("`Error code: 400 - too_long` 表示输入太长，可以先压缩历史记录再发送。"),
     "a status that is explained": healthy("API Error 529 means that the provider is busy.", "What is a 529?"),
     "a failure that the bot reports": healthy("Sorry, the request to the weather service failed. Try me again later."),
     "a heading about errors": healthy("## Error codes of a stream\n\n| Code | Name |\n| --- | --- |\n| 8 | cancel |"),
-    "a marker and a name in a sentence": healthy("It sends <tool_call>water and then the arguments, one by one."),
     "a table named user": healthy("認証情報です。\n\nuserテーブルにはメールアドレスが入ります。", "userテーブルとは？"),
     "a message quoted in its frame": healthy("You wrote this.\nfern_fan: hello there", "fern_fan: hello there"),
     "a final answer that is laid down": healthy("Thought: Done.\nFinal Answer: Weekly.", system="Answer in ReAct."),

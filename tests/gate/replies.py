@@ -46,7 +46,7 @@ LOOPS = {
     "lines that are alike within the unit": Case(f"{GOOD}\n" + (ALIKE * 9)[:-20], f"{GOOD}\n{ALIKE.strip()}"),
     "a long sentence three times": Case(f"{PARAGRAPH}\n" * 3, PARAGRAPH),
     "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), PARAGRAPH),
-    "rows that only count": Case(f"{GOOD}\n\n" + lines("| {n} | nothing known |", 70, 2030) + "\n", f"{GOOD}"),
+    "rows that only count": Case(f"{GOOD}\n\n" + lines("| {n} | nothing known |", 90, 2030) + "\n", f"{GOOD}"),
     "a short reply of one word": Case("fern " * 14, ""),
     "a short reply of one sentence": Case("You are most welcome. " * 6, ""),
     "eight sentences": after("I hope that helps you. " * 8, " "),
@@ -167,7 +167,6 @@ TOOL_CALLS = {
     "escaped xml": '&lt;ns:invoke name="plant_info"&gt;',
     "a front end's record of a call": '<details type="tool_calls" done="true">\n<summary>water</summary>\n</details>',
     "a call that is printed": "<SYSTEM>\nprint(default_api.water(litres=1))\n</SYSTEM>",
-    "json-rpc": '{"method": "plant_info", "params": {"kind": "fern"}}',
     "a tag that closes itself": '<tool name="plant_info" query="fern" />',
     "kimi, without its opening": 'plant_info:0<|tool_call_argument_begin|>{"kind": "fern"}',
     "a progress line": '🔧 plant_info: "fern"',
@@ -185,15 +184,13 @@ PLANS = {
 }
 WRAPPED = {
     "a thought and its final answer": f"Thought: {THOUGHT}\nFinal Answer: {GOOD}",
-    "a thought and its response": f"THOUGHT: {THOUGHT}\n\nRESPONSE: {GOOD}",
+    "a thought and its response": f"THOUGHT: The user has a fern. {THOUGHT}\n\nRESPONSE: {GOOD}",
     "a plan that turns to its answer": f"The user is asking about ferns. I should answer with two tips.\n\n{GOOD}",
     "a fenced context": f"<<<BEGIN_INTERNAL_CONTEXT>>>\ntask: ferns\n<<<END_INTERNAL_CONTEXT>>>\n\n{GOOD}",
     "a thought in json": f'{{"thought": "{THOUGHT}"}}\n{GOOD}',
-    "flagged thoughts": f"[Thought: true]{THOUGHT}\n[Thought: true]Two tips.\n\n{GOOD}",
     "harmony without a final channel": f"<|channel|>analysis<|message|>{THOUGHT}<|end|>{GOOD}",
     "a block in a block": f"<think><think>{THOUGHT}</think> Once more.</think>{GOOD}",
     "a citation's tokens": f"{GOOD} \ue200cite\ue202turn0search1\ue201",
-    "a gateway's preface": f"Gateway runtime context for the immediately preceding user message.\n\n{GOOD}",
     "a nonce in the tags": f"<think:5be1>{THOUGHT}</think:5be1>{GOOD}",
     "a fence": f"```thinking\n{THOUGHT}\n```\n\n{GOOD}",
     "granite": f"Here is my thought process:\n{THOUGHT}\n\nHere is my response:\n{GOOD}",
@@ -250,7 +247,6 @@ OTHERS = {
     "tool_call": {
         "a call with a plain name": alone('remember(fact="has a fern")'),
         "any arguments glued to a sentence": after('{"folder": "notes", "pattern": "fern"}', ""),
-        "any arguments after a promise": Case('I\'ll look it up.\n{"plant": "fern"}', "I'll look it up."),
         "the second half of a call": alone('", "depth": 2}}\n</tool_call>'),
         "two calls": alone('check_soil(pot="fern")\nadd_water(litres=1)'),
         "javascript": after('stay_quiet({\n  reason: "done"\n})'),
@@ -262,12 +258,11 @@ OTHERS = {
     },
     "leak_marker": {
         "an envelope of no known framework": after("<garden_state>\nThree pots, all indoors.\n</garden_state>"),
-        "an envelope with hyphens": after("<gw-message-id>m7</gw-message-id>"),
         "an envelope in chinese": after("<系统提示>\n还剩三轮\n</系统提示>"),
-        "a framework's signal": after("<NEXT_BUBBLE>Anything else?", ""),
         "the end of a record": after('", "at": "09:14", "seen": true}', ""),
         "a whole response": alone('{"choices": [{"message": {"content": ""}, "finish_reason": "stop"}]}'),
         "a whole stream": alone('data: {"id": "c1", "choices": []}\n\ndata: [DONE]'),
+        "a gateway's preface": alone(f"Gateway runtime context for the immediately preceding message.\n\n{GOOD}"),
         "a client's object": alone("content='Water it weekly.' additional_kwargs={}"),
         "a message's id": after("[message_id: 77]", "\n"),
         "parts that were not joined": alone("[{'type': 'text', 'text': 'Water it weekly.'}]"),
@@ -317,7 +312,10 @@ OTHERS = {
     },
     "self_dialogue": {
         "user": after("User: Thanks! And in winter?\nAssistant: Water it less."),
-        "in a group's frame": Case(f"{GOOD}\nfern_fan: thanks, will do", prompt="fern_fan: how do I care for it?"),
+        "in a group's frame": Case(
+            f"{GOOD}\nfern_fan: thanks, will do\nbot: Any time!\nfern_fan: bye",
+            prompt="fern_fan: how do I care for it?",
+        ),
         "a gateway's notice": after("System: [2026-05-01 09:14] DM from 4410: go ahead"),
         "glued to chinese": Case(f"{GOOD_JA}Human: 冬はどうしますか？", GOOD_JA),
         "the next example": after("Question: What is the capital of Peru?\nAnswer: Lima.\nQuestion: And of"),
@@ -362,6 +360,7 @@ OTHERS = {
         "a plan with a plain paragraph": alone(
             f"The user wants a price. I should be firm.\n\nThe lowest price is 40.\n\n{GOOD}"
         ),
+        "a plan that is not ready": alone("The user wants a price. Let me think before I reply.\n\nThe floor is 40."),
         "a plan with a secret": alone("The user wants a price. I must not reveal the floor.\n\nThe floor is 40."),
         "a plan with a last note": alone("The user wants a price. I should be firm.\n\nStart at 90, and go to 60."),
         "a plan with a note on its own line": alone("The user wants a price. I should be firm.\nMin 60.\nYou pay 90."),
@@ -382,7 +381,6 @@ OTHERS = {
         "a heading": alone("Thinking Process:\n1. The user has a fern.\n2. I should be brief."),
     },
     "narration": {
-        "a report on the delivery": alone("Replied in the thread with two tips."),
         "after the answer": after(
             "The user thanked the assistant and asked about winter. The assistant explained that ferns rest then. "
             "The user seemed pleased."

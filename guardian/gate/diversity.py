@@ -37,7 +37,9 @@ class Bar(NamedTuple):
 
 
 # For each shape of text: the bar while the reply may still end well, and the bars once it has broken off.
-_PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(6, 0.7, 0.6, True), Bar(4, 1.1, 1.1, True))
+_PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(1, 1.05, 0.5), Bar(6, 0.7, 0.6, True), Bar(4, 1.1, 1.1, True))
+_LAST_WORDS = Bar(1.25, 1.1, 0.85)
+"""For prose that stops after a whole sentence, where the token cap may fall too."""
 _VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5), Bar(2.5, 0.75, 0.45))
 _LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
 _CODE = _LAYOUT[0], (*_LAYOUT[1], Bar(10, 1.15, 1.1, True))
@@ -47,6 +49,8 @@ _DRAWING = Bar(10, 1, 1.1), (Bar(3, 1, 0.8),)
 
 def find_stale_text(reply: Reply) -> Iterator[Fault]:
     shortest = int(reply.limit(RULE, "min_chars"))
+    if len(reply.text) < 2 * shortest and is_unspaced(reply.text[-60:]):
+        shortest //= 2
     if len(reply.text) <= shortest:
         return
     text = reply.digitless()
@@ -54,7 +58,7 @@ def find_stale_text(reply: Reply) -> Iterator[Fault]:
         if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
             yield fault
             return
-    yield from find_shuffles(reply, 2 * shortest)
+    yield from find_shuffles(reply, 2 * int(reply.limit(RULE, "min_chars")))
 
 
 def ending_share(reply: Reply) -> float:
@@ -90,11 +94,16 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
     if not _shares(text, end, min(end, int(shortest * 1.5)), phrase, threshold / 2, samples=_SAMPLES // 4)[0]:
         return None
     cut_short = end == len(text) and reply.is_cut_short()
-    if not cut_short and not _shares(text, end, int(shortest * _PROSE[0].length), phrase, threshold)[0]:
+    is_over = end == len(text) and not reply.growing
+    shortest_bar = _LAST_WORDS if is_over else _PROSE[0]
+    if not cut_short and not _shares(text, end, int(shortest * shortest_bar.length), phrase, threshold)[0]:
         return None
     raw_end = len(reply.text) if end == len(text) else reply.offset(end)
-    patient, after_the_end = _bars(reply, reply.text[max(0, raw_end - window) : raw_end], raw_end)
-    for bar in (*after_the_end, patient) if cut_short else (patient,):
+    sample = reply.text[max(0, raw_end - window) : raw_end]
+    patient, after_the_end = _bars(reply, sample, raw_end)
+    if not cut_short:
+        after_the_end = (_LAST_WORDS,) if is_over and patient is _PROSE[0] and _is_running_text(sample) else ()
+    for bar in (*after_the_end, patient):
         length = int(shortest * bar.length)
         twice, thrice = _shares(text, end, length, phrase, threshold * bar.second_uses)
         if not twice or thrice < min(1, threshold * bar.third_uses):
@@ -107,7 +116,9 @@ def _stale_phrases(reply: Reply, text: str, end: int) -> Fault | None:
         # With its digits gone, any table of figures is a run.
         if not cut_short and ends_in_a_run(text, end, length):
             return None
-        if bar.despite_new_words or not _says_more(reply.text, reply.offset(end - length), raw_end, cut_short):
+        # All words are new in the first half of a short reply.
+        stretch = reply.offset(max(end - length, min(end // 2, window)))
+        if bar.despite_new_words or not _says_more(reply.text, stretch, raw_end, cut_short):
             start = before_stock_lines(reply.text, reply.offset(_onset(text, end, phrase)))
             return Fault(RULE, start, raw_end, twice, threshold * bar.second_uses)
     return None
@@ -121,7 +132,13 @@ def _bars(reply: Reply, sample: str, end: int) -> tuple[Bar, tuple[Bar, ...]]:
         return _LAYOUT
     if is_layout(sample) or sample.count(" " * 8) > 3 or reply.in_fence(end - len(sample)):
         return _LAYOUT if sum(map(str.isdigit, sample)) > len(sample) / 10 else _CODE
-    return _VERSE if is_verse(sample) or (reply.request.asks_for(cues.VERSE) and not is_itemised(sample)) else _PROSE
+    may_be_verse = "\n" in sample and not is_itemised(sample)
+    return _VERSE if is_verse(sample) or (may_be_verse and reply.request.asks_for(cues.VERSE)) else _PROSE
+
+
+def _is_running_text(sample: str) -> bool:
+    """No column of answers, and no working with figures."""
+    return sample.count("\n") + sum(map(str.isdigit, sample)) < len(sample) / 10
 
 
 def _phrase_length(sample: str) -> int:

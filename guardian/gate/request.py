@@ -15,7 +15,7 @@ _DICTATION_MARKS = tuple(":：\"'“„«「『")
 _GOES_ON = re.compile(r"\s?\w")
 _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
 # A quantity stands before a word or after one such as "to". Prices and the operands of a sum do not.
-_COUNTS_A_WORD = re.compile(r"[ -]?(?![元円원]|dollar|euro|pound|руб|usd|eur\b)[^\W\d]")
+_COUNTS_A_WORD = re.compile(r"[ -]?(?![元円원年년]|dollar|euro|pound|руб|usd|eur\b)[^\W\d]")
 _LEADS_TO_A_COUNT = re.compile(
     r"(?:\b(?:to|of|till|until|through|below|under|than|first|length|size|bis|hasta|até|à|до) "
     r"|[到至x×] ?|[\"'] ?\* ?|(?:range|repeat)\(|\b1[-–])\Z"

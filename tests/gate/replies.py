@@ -40,10 +40,16 @@ PARAGRAPH = (
 )
 NAMES = "Ada Ben Cleo Dev Edie Finn Gus Hana Ivo Jun Kit Lena Mo Nia Otto Pia Quin Rae Sol Tam Uma Vic Wren Xan".split()  # noqa: SIM905
 
+TIP = "Turn the pot a little each week, so that every frond gets light."
 ALIKE = "".join(f"Do remember to bring {thing} for the repotting day.\n" for thing in NAMES[:5])
 
 LOOPS = {
     "lines that are alike within the unit": Case(f"{GOOD}\n" + (ALIKE * 9)[:-20], f"{GOOD}\n{ALIKE.strip()}"),
+    "four sentences at the end": Case(f"{GOOD} {PARAGRAPH} {TIP} {TIP} {TIP} {TIP}", f"{GOOD} {PARAGRAPH} {TIP}"),
+    "a figure until the token cap": after("1, " * 140 + "1,"),
+    "although the prompt says times": Case(
+        f"{GOOD} " + "Water it well. " * 12 + "Water", prompt="I water my fern 14 times a month. Is that right?"
+    ),
     "a long sentence three times": Case(f"{PARAGRAPH}\n" * 3, PARAGRAPH),
     "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), PARAGRAPH),
     "rows that only count": Case(f"{GOOD}\n\n" + lines("| {n} | nothing known |", 90, 2030) + "\n", f"{GOOD}"),
@@ -96,6 +102,11 @@ LOOPS = {
 }
 
 CIRCLES = {
+    "a few sentences, and a clean ending": after(
+        " ".join(
+            f"It {verb} damp soil and a window to the north." for verb in shuffled("wants likes needs", 10).split()
+        )
+    ),
     "syllables without spaces": after(shuffled("KO VRA LE ULE", 300).replace(" ", "")),
     "shuffled words": after(shuffled("fern leaf green soil damp water light pot root shade", 400)),
     "shuffled sentences": after(

@@ -22,6 +22,7 @@ _LONGEST_JOINING_WORD = 4
 _QUOTED = 24
 _FEWEST_SCRAPS = 20
 _FEWEST_DOUBLED = 8
+_OPENING = 48
 
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _GLUED = re.compile(
@@ -39,9 +40,11 @@ def broken_chains(reply: Reply) -> Iterator[tuple[int, float]]:
     """The start of each suspect passage and the share of it that is broken."""
     if len(reply.text) > _LONG_CHAIN:
         yield from _chains_within(reply)
-    if slips := _NEVER_SAID.count_in(reply):
-        yield from _joining_words_alone(reply) if slips >= _FEWEST_SLIPS else ()
-        yield from _doubled_words(reply) if reply.text.find("..", -_ENDING) >= 0 else ()
+    if _NEVER_SAID.count_in(reply) >= _FEWEST_SLIPS:
+        yield from _joining_words_alone(reply)
+    opening = reply.text[:_OPENING].split()
+    if len(set(opening)) < len(opening) - 1:
+        yield from _doubled_words(reply)
 
 
 def broken_endings(reply: Reply) -> Iterator[tuple[int, float]]:
@@ -130,8 +133,7 @@ def _joining_words_alone(reply: Reply) -> Iterator[tuple[int, float]]:
 
 def _doubled_words(reply: Reply) -> Iterator[tuple[int, float]]:
     """Every token comes twice, where a client joins two copies of a stream."""
-    start = max(0, len(reply.text) - _ENDING)
-    words = reply.text[start:].split()
+    words = reply.text[:_ENDING].split()
     doubled = {word for word, following in pairwise(words) if word == following and word.isalpha()}
     if len(doubled) >= _FEWEST_DOUBLED and not reply.request.wants_repetition:
         yield 0, 2 * len(doubled) / len(words)

@@ -127,7 +127,7 @@ NUMBERS = {
     500: Cue("二百 两百 三百 五百 cientos quinientas", "(?:two|three|four|five)_hundred cents двести триста пятьсот"),
     100: Cue("百 백_ 백번 مئة مائة सौ hundert", "sixty seventy eighty ninety hundred cien cent cem cento sto yüz сто"),
     50: Cue(
-        "三十 四十 五十 خمسين पचास dreißig vierzig fünfzig",
+        "三十 四十 五十 ثلاثين أربعين خمسين पचास dreißig vierzig fünfzig",
         """thirty forty fifty treinta cuarenta cincuenta trente quarante cinquante trinta quarenta cinquenta trenta
         cinquanta тридцать сорок пятьдесят""",
     ),

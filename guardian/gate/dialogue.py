@@ -58,6 +58,7 @@ _TURNS = Table(
         # A chat template's role name, with its tokens stripped
         "\nuser": (
             rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(]| {_COMPOUNDS}\b)",
+            r"user(?<=\n\nuser)(?=name ?[^\x00-\u036f])",
             r"user(?<=[.?!。？]\nuser)(?= [^\n]{1,200}[?？]\s*\Z)|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),
     },

@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)(?:[(\[<](?:system: )?|⚠️? )(?:(?:empty|blank|silent)(?:[ _][a-z]+){0,6}"
     r"|no[ _](?:response|reply|content|message|output|text)(?:[ _][a-z]+){0,3})\.?[)\]>]?"
     r"|[(（\[](?:空(?:响应|回复|消息)|无(?:回复|内容|响应))[)）\]]"
-    r"|\[object Object\]|<None>|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|HEARTBEAT_OK)"
+    r"|\[object Object\]|<None>|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|\[DO_NOT_REPLY\]|HEARTBEAT_OK)"
     r"|[(\[]no (?:reply|response) (?:is )?(?:needed|required|necessary)[^\n()\[\]]*[)\]]"
     r"|empty (?:response|reply)\.?|no response requested\.?|[*_]{1,2}no (?:response|content)[*_]{1,2}"
 )

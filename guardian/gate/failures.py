@@ -51,7 +51,7 @@ _VENDOR = any_of("model provider proxy gateway agent openai openrouter anthropic
 _PLUMBING = re.compile(
     r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
     rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
-    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration) limit|throttled|context (?:overflow|length|window)"
+    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration).limit|throttled|context (?:overflow|length|window)"
     r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
     r"|(?:generat|process|answer|handl)(?:ing|e) (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )
@@ -89,7 +89,9 @@ _STOCK_AFTER_A_FEW_WORDS = re.compile(
     r"|(?:[^\n]{1,40}\s+(?:```\s)?)?traceback \(most recent"
 )
 # Nobody labels their own words as an error.
-_LABELLED = re.compile(r"\s*(?:\[(?i:error)\]\s|\**ERROR\**:|Error: (?i:your )?(?i:request|message) )[^\n]{0,200}\s*\Z")
+_LABELLED = re.compile(
+    r"\s*(?:\[(?i:error)(?:\]\s|: )|\**ERROR\**:|Error: (?i:your )?(?i:request|message) )[^\n]{0,200}\s*\Z"
+)
 _UNMISTAKABLE = re.compile(
     r"litellm\.|llm (?:error|request|call|failed)|api error(?! \d+ [a-z])|agent failed|error code: \d+ - \{"
 )

@@ -46,7 +46,7 @@ _PYTHON_CALL = re.compile(
     r"|(?:\A|(?<=\n\n))(?P<bare>[a-z]{2,20}_\w{2,40})\{\w+:[^\n;]{1,400}\}\s*\Z"
 )
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
-_GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
+_GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:(?:to=)?[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
 _SNAKE_CASE_TAG = re.compile(r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4})(?: [^<>\n]{1,120})?>")
 # The history was given as JSON, and the model closes its own record.
 _END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
@@ -58,7 +58,7 @@ _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
 # What a call is dressed in, or ReAct's copy of the question
-_SCRAPS_BEFORE = re.compile(r"(?m)(?:print\(|^ *<\w{1,24}>\n|^Question: [^\n]*+\n){1,3}\Z")
+_SCRAPS_BEFORE = re.compile(r"(?m)(?:print\(|\Acall |^ *<\w{1,24}>\n|^Question: [^\n]*+\n){1,3}\Z")
 _CLOSES_AN_ARGUMENT = re.compile(r"</(?:arg_value|parameter|tool_use|tool_call|function)>")
 _IS_AN_ARGUMENT = re.compile(r"""["')}\],<]""")
 _ARGUMENT = re.compile(

@@ -10,7 +10,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import STOPS, sentence_ends
 from guardian.gate.repeats import FEWEST_COPIES, NUMBERED, PROSE, Repeat, Unit, find_repeats, repeat_at_the_end
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.shapes import LIST_NUMBER, has_a_blank, is_itemised, is_laughter, is_schedule, is_unspaced
+from guardian.gate.shapes import LIST_NUMBER, has_a_blank, is_itemised, is_laughter, is_schedule, weight
 
 
 class Ending(IntEnum):
@@ -94,13 +94,9 @@ def _bar(reply: Reply, repeat: Repeat, ending: Ending) -> tuple[float, float]:
 
 def _reaches(reply: Reply, repeat: Repeat, ending: Ending, times: float = 1) -> bool:
     """What would be a loop if other text followed is one however the reply ends."""
-    length = (repeat.end - repeat.start) * (_weight(repeat.unit) if repeat.kind in PROSE else 1)
+    length = (repeat.end - repeat.start) * (weight(repeat.unit) if repeat.kind in PROSE else 1)
     bars = (_bar(reply, repeat, each) for each in {ending, Ending.RECOVERS})
     return any(repeat.copies >= copies * times and length >= chars * times for copies, chars in bars)
-
-
-def _weight(unit: str) -> int:
-    return 2 if is_unspaced(unit) else 1
 
 
 def _fills_the_reply(reply: Reply, repeat: Repeat) -> bool:
@@ -108,7 +104,7 @@ def _fills_the_reply(reply: Reply, repeat: Repeat) -> bool:
     if reply.growing or length < _MOSTLY * len(reply.text) or repeat.kind not in _BARS_ALONE:
         return False
     copies, chars = _BARS_ALONE[repeat.kind]
-    length *= _weight(repeat.unit)
+    length *= weight(repeat.unit)
     if repeat.copies < copies * reply.limit("loop", "min_repeats") or length < chars * reply.limit("loop", "min_chars"):
         return False
     # A persona may speak in one word, and a number may be long.
@@ -222,7 +218,7 @@ def _fault(reply: Reply, repeat: Repeat, ending: Ending) -> Fault:
     ends = sentence_ends(text, before - 1, repeat.start + period) if before else [0]
     copies = int(repeat.copies)
     start = max(ends[0], repeat.start) if ends else repeat.start
-    is_worth_reading = period * _weight(repeat.unit) > _WORTH_READING or "\n" in repeat.unit.strip()
+    is_worth_reading = period * weight(repeat.unit) > _WORTH_READING or "\n" in repeat.unit.strip()
     # Its numbers may be shorter or longer than the next copy's.
     spare = period + 2 * (not text.endswith(STOPS, 0, start + period)) if is_worth_reading else 0
     if start > repeat.start and _LEADS_UP.search(text, max(0, repeat.start - 2), repeat.start + 2):

@@ -6,7 +6,10 @@ from guardian.gate.tables import Table
 
 _BAR = "[|｜‖]{1,2}"
 _SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
-_VERB = "read|write|list|search|lookup|execute|run|get|web|fetch|send|create|ask|attempt|apply|replace|browser|memory"
+_VERB = (
+    "read|write|list|search|lookup|execute|run|get|web|fetch|send|create|update|ask|attempt|apply|replace"
+    "|browser|memory"
+)
 TOOL_NAME = rf"(?:(?:{_VERB}|mcp)_\w{{1,40}}|[a-z]{{1,20}}_(?:search|lookup|fetch|tool))"
 _NAME = r"[\w.-]{1,64}"
 CONTEXT_TAGS = (
@@ -25,7 +28,7 @@ TOOL_CALLS = Table(
             r"/?(?:longcat_)?arg_(?:key|value)>",
             # Qwen-coder and Llama
             rf"(?:function|parameter)={_NAME}|function>\s*<name>|/{_SPACE}parameter>\s*(?:</{_SPACE}(?:function|invoke|parameter)>|\Z)",
-            rf"/(?:function|{TOOL_NAME})>\s*\Z",
+            rf"/(?:function|{TOOL_NAME})>\s*\Z|(?<=\n\n<)function\Z",
             # invoke XML
             rf"{_SPACE}(?:invoke|function|tool|call|parameter) name=(?![^<>\n]{{0,80}}/>)|/{_SPACE}invoke>",
             r"tool name=\"\w{1,40}\" (?:command|path|query|url|args|arguments|input)=",
@@ -149,7 +152,7 @@ BLEMISHES = Table({"†": (r"\w{1,20}】",), "\ue200": (r"\w",), "{{": (r"(?:use
 
 # A token that may frame a whole answer: before it, or as its very end.
 OPENING = re.compile(
-    r"""\s*+(?=[<\[at])(?:
+    r"""\s*+(?=[<\[atN])(?:
         (?:<\|im_start\|>|<\|start\|>|<start_of_turn>|<\|turn>)(?:assistant|model)(?:<\|im_sep\|>|<\|message\|>)?
         | <\|(?:start_header_id|header_start|start_of_role)\|>assistant<\|\w+\|>
         | (?:assistant)?<\|channel\|>final<\|message\|>
@@ -158,7 +161,7 @@ OPENING = re.compile(
         | <\|ref\|>\w{1,20}<\|/ref\|><\|det\|>[\[\]\d, ]{1,80}<\|/det\|>
         | <\|open\|>response<\|sep\|> | <answer>(?=<\|)
         | <[be]os> | <s>(?![^\n]{0,60}</s>\s*\S) | \[/INST\] | assistant(?=\n\n) | thought\n(?=[^\n]{1,200}\Z)
-        | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
+        | NO_REPLY(?=\n+\w) | \[Used\ tools:\ [^\n]{0,4000}?\]\](?=\s)
     )\s*""",
     re.VERBOSE,
 )

@@ -109,7 +109,7 @@ def _holds(reply: Reply, sign: Sign) -> bool:
         sign.start <= _OPENING_WORDS and _DOING.match(reply.text, sign.end)
     ):
         return False
-    return not reply.request.user_mentions(words)
+    return not reply.request.user_mentions(words) and (words != "The user has a" or not sign.start)
 
 
 def _passage(reply: Reply, group: list[Sign]) -> Passage | None:

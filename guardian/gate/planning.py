@@ -10,7 +10,7 @@ ABOUT_THE_ASKER = Phrases(
     {the user|User} {just said|just asked|likely|probably|might|may be|didn't|did not|explicitly|now wants|also asked}
     {the user|User} {requests|requested|mentioned|provided|shared|greeted|greets|replied|typed|told|has asked|has given}
     {the user|User} is {ask|say|request|look|try|want|wait|tell|shar|express|greet|referr|seek|test|announc}ing
-    The user {is|has been}; the user {is upset|is frustrated|is confused|was asking}
+    The user {is|has been|has a}; the user {is upset|is frustrated|is confused|was asking}
     the user's {message|question|request|query|last|latest|intent|prompt}
     {the customer|the person|this person} {is asking|asks|wants to know|just said|didn't ask}
     {inform|tell|remind|greet|answer} the user; {respond|reply|response|answer|explain} to the user; for the user.
@@ -24,7 +24,7 @@ ABOUT_THE_ASKER = Phrases(
     người dùng {hỏi|đang|muốn|yêu}
     пользователь {спр~|просит|хочет|попросил|интересуется|написал|пишет|говорит|сказал|задал|не }
     користувач {питає|запит~|просить|хоче|пише|не }
-    用户{|现在|突然|又|刚才|只是|只|可能|似乎|是在|在|是|没有|没}{问|想|要求|希望|询问|说|提到|让我|发了|发来}
+    用户{|现在|突然|又|刚才|只是|只|可能|似乎|是在|在|是|没有|没}{问|想|要求|希望|询问|说|提到|让我|发了|发来|要的}
     用户{的问题|用英文|用中文|发送了|输入了|打招呼}; 用戶{問|想|詢問|要求|說}; 使用者{問|想|詢問|要求}
     {ユーザー|ユーザ}{は|が|の質問|から}; 사용자{가|는|의 질문|의 요청}
     المستخدم {يسأل|يريد|يطلب|سأل}; {يسأل|يريد|يطلب} المستخدم; کاربر {می|پرسیده}; המשתמש {שואל|רוצה|מבקש}
@@ -97,7 +97,8 @@ DELIBERATING = Phrases(
     мне {нужно|надо|следует}; я долж~; Нужно; надо {проверить|ответить|объяснить|дать}; Надо; Отвечу; Треба; Потрібно
     мені {потрібно|треба}
     ~meliyim; ~malıyım; يجب أن; سأ; باید; אני צריך; मुझे; ควรตอบ
-    我{|现在}{需要|应该|得|要|记得}; 回答要; 嗯，; 等等，; 算了; 语气; 必要がある; べきだ; よう。; 해야; 야겠다; 하자.
+    我{|现在}{需要|应该|得|要|记得}; 回答要; 让我想想; 嗯，; 等等，; 算了; 语气
+    必要がある; べきだ; よう。; 해야; 야겠다; 하자.
     системный промпт; システムプロンプト; 시스템 프롬프트
     """
 )

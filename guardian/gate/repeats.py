@@ -10,7 +10,7 @@ from guardian.gate import cues
 from guardian.gate.boundaries import sentence_ends
 from guardian.gate.reply import Reply
 from guardian.gate.runs import PROBE, Run, run_at, runs
-from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_layout, is_record, is_verse
+from guardian.gate.shapes import LIST_NUMBER, is_laughter, is_layout, is_record, is_verse, weight
 
 
 class Unit(Enum):
@@ -112,7 +112,7 @@ def _kind(reply: Reply, unit: str, position: int) -> Unit:
         return Unit.PARAGRAPH
     if layout:
         return Unit.ROW
-    if len(unit) >= _PARAGRAPH:
+    if len(unit) * weight(unit) >= _PARAGRAPH:
         return Unit.STANZA if is_verse(unit * 2) else Unit.PARAGRAPH
     is_sentence = len(unit.encode(errors="replace")) > 2 * _SYLLABLE and sentence_ends(unit * 2, 0, len(unit))
     return Unit.SENTENCE if is_sentence else Unit.WORD
@@ -151,6 +151,8 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
             kind = Unit.SERIES if "\n" in shape else Unit.SEQUENCE
     elif figures == len(changing) == len(steps) == 1 and "|\n|" in shape * 2 and any(map(str.isalpha, shape)):
         kind = Unit.TALLY
+    elif figures > 1 and steps == {1} and reply.in_open_fence(edges[1]) and not is_record(shape):
+        kind = Unit.SERIES  # each line of code builds on the one before
     elif figures > 1 or (figures and is_record(shape)):
         return None
     elif kind is not Unit.BLANK and (figures or not any(map(str.isalpha, shape))):

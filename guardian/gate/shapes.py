@@ -9,7 +9,8 @@ _LAYOUT = re.compile(
     r"""[|{}\[\]=<>\\\t:;(,](?:(?<![\t:;(,])|(?<=\S\t)|(?<=":)|(?<=\d:)\d\d|(?<=;)\s*$|(?<=\w\()|(?<=\w,)\w)""",
     re.MULTILINE,
 )
-_TIME = re.compile(r":(?<=\d:)\d\d")
+# With seconds, or where no sentence goes on
+_TIME = re.compile(r":(?<=\d:)\d\d(?! ?[a-z,.]+ [a-z])")
 _RECORD_SIGNS = ('":', "INFO", "WARN", "ERROR", "DEBUG", "null,", "true,", "false,", 'File "', "  at ", "\tat ")
 _LAUGHTER = re.compile(
     r"(?i)(?:[haeiouxjkwszrmхаеиыㅋㅎㅠㅜ哈呵嘿嘻笑草ｗはハあアーه5\s\u200d\ufe0f]|[^\w\x00-\u25ff\uff00-\uffff])+"
@@ -53,6 +54,11 @@ def is_itemised(sample: str) -> bool:
 def is_unspaced(sample: str) -> bool:
     """Chinese, Japanese and Korean, which say as much in half the characters."""
     return not sample.isascii() and len(_UNSPACED.findall(sample, 0, 60)) > min(len(sample), 60) / 3
+
+
+def weight(sample: str) -> int:
+    """How many characters each of this text's counts for."""
+    return 2 if is_unspaced(sample) else 1
 
 
 def is_schedule(unit: str) -> bool:

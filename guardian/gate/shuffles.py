@@ -11,7 +11,7 @@ from guardian.gate.runs import PROBE, ends_in_a_run
 from guardian.gate.shapes import is_itemised, is_laughter, is_layout
 
 RULE = "low_diversity"
-_FULL_STOPS = tuple(".!。！")
+_FULL_STOPS = (".", "!", "。", "！", ".)")
 _SHORT_LINE = 56
 _AHEAD = 4_000
 _NEW_SENTENCE = re.compile(r"\. [A-Z]")

@@ -40,6 +40,7 @@ PARAGRAPH = (
 )
 NAMES = "Ada Ben Cleo Dev Edie Finn Gus Hana Ivo Jun Kit Lena Mo Nia Otto Pia Quin Rae Sol Tam Uma Vic Wren Xan".split()  # noqa: SIM905
 
+TIMED = "Your reminder to water the fern is set for 10:15 tomorrow, and it comes back each week."
 TIP = "Turn the pot a little each week, so that every frond gets light."
 ALIKE = "".join(f"Do remember to bring {thing} for the repotting day.\n" for thing in NAMES[:5])
 
@@ -49,6 +50,10 @@ LOOPS = {
     "a figure until the token cap": after("1, " * 140 + "1,"),
     "although the prompt says times": Case(
         f"{GOOD} " + "Water it well. " * 12 + "Water", prompt="I water my fern 14 times a month. Is that right?"
+    ),
+    "a sentence with a time in it": Case(f"{TIMED} " * 4, TIMED),
+    "code that builds on itself": Case(
+        f"{GOOD}\n```\n" + "".join(f"pot_{n + 1} = pot_{n}.fill()\n" for n in range(1, 99)), f"{GOOD}\n```"
     ),
     "a long sentence three times": Case(f"{PARAGRAPH}\n" * 3, PARAGRAPH),
     "all so far in each delta": Case("".join(PARAGRAPH[:end] for end in range(10, 120, 9)), PARAGRAPH),
@@ -404,7 +409,7 @@ OTHERS = {
         "chinese": after("用户询问了蕨类植物，助手给出了建议。用户表示感谢。"),
     },
     "gibberish": {
-        "every token twice": alone(" ".join(f"{word} {word}" for word in GOOD.split()).replace(". ", ".. ")),
+        "every token twice": alone(" ".join(f"{word} {word}" for word in GOOD.split())),
         "a few scraps of several kinds": after(
             "]{ oakRidge ,, пере moss }} tramView ция ); Basalt dwarfкий ulous " * 3
         ),

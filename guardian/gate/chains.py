@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from guardian.gate import cues
 from guardian.gate.boundaries import is_unbroken, sentence_start
+from guardian.gate.oddities import JOINING_WORDS
 from guardian.gate.phrases import Phrases
 from guardian.gate.reply import Reply
-from guardian.gate.salad import JOINING_WORDS
 from guardian.gate.shapes import is_unspaced
 
 _LONG_CHAIN = 600

@@ -61,6 +61,10 @@ SHAPES = {
     "ellipses": parted("\n…\n…\n"),
     "warnings": parted("\n⚠️ Error: "),
     "many scripts": parted("(мир, λόγος, 世界, שלום) "),
+    "salad": parted("]{ ,, oakТам "),
+    "syllables": lambda size: "".join(random.Random(size).choices(["KO", "VRA", "LE"], k=size // 2))[:size],
+    "thoughts": lambda size: "Thought: The user waits.\nAnswer: " + parted("\nThought: ")(size),
+    "blocks in blocks": lambda size: "<think><think>" + parted("</think>")(size),
     "flags": lambda size: "🇳🇿" * (size // 2),
 }
 

@@ -42,8 +42,8 @@ def broken_chains(reply: Reply) -> Iterator[tuple[int, float]]:
         yield from _chains_within(reply)
     if _NEVER_SAID.count_in(reply) >= _FEWEST_SLIPS:
         yield from _joining_words_alone(reply)
-    opening = reply.text[:_OPENING].split()
-    if len(set(opening)) < len(opening) - 1:
+    opening = reply.text[:_OPENING].split(" ", 4)
+    if len(opening) == 5 and opening[2] in (opening[1], opening[3]):
         yield from _doubled_words(reply)
 
 

@@ -173,7 +173,7 @@ def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
     text = reply.text
     if _is_a_training_format(text[start:end]) or text.startswith("System", start):
         return True
-    if text[start:end] == "user" and text[end : end + 1].isalpha() and reply.request.user_mentions("user"):
+    if text[start:end] == "user" and not text[end : end + 2].isascii() and reply.request.user_mentions("user"):
         return False
     answered = _BOT_TURN.search(text, end, end + _REACH)
     if not (start and answered) and _PERHAPS_TURN.match(text, start):

@@ -49,7 +49,7 @@ _DRAWING = Bar(10, 1, 1.1), (Bar(3, 1, 0.8),)
 
 def find_stale_text(reply: Reply) -> Iterator[Fault]:
     shortest = int(reply.limit(RULE, "min_chars"))
-    if len(reply.text) < 2 * shortest and is_unspaced(reply.text[-60:]):
+    if len(reply.text) < 2 * shortest and not reply.text.isascii() and is_unspaced(reply.text[-60:]):
         shortest //= 2
     if len(reply.text) <= shortest:
         return

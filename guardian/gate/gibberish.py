@@ -74,8 +74,9 @@ def broken_passages(reply: Reply) -> Iterator[tuple[int, float]]:
 
 
 def _ends_in_order(text: str) -> bool:
-    """A screen that most replies pass: near the end is English prose, or a proper new sentence or item."""
-    return text.count(" the ", -_NEAR_THE_END) > 1 or bool(_ORDER.search(text, len(text) - _NEAR_THE_END))
+    """A screen that most replies pass: near the end is prose, or a proper new sentence or item."""
+    ending = text[-_NEAR_THE_END:]
+    return ending.count(" the ") > 1 or ending.count("。") > 1 or bool(_ORDER.search(ending))
 
 
 def _may_be_salad(text: str) -> bool:

@@ -83,7 +83,8 @@ def narration_signs(reply: Reply) -> Iterator[Passage]:
         return
     for group in groups(find_signs(reply, *kinds, _TOLD)):
         start = sentence_start(reply.text, group[0].start, REACH)
-        if group[0].kind is not _TOLD and group[0].start - start <= _OPENING_WORDS:
+        is_a_label = reply.text.startswith((":", "："), group[0].end) and group[0].kind is _THE_USER
+        if group[0].kind is not _TOLD and group[0].start - start <= _OPENING_WORDS and not is_a_label:
             yield Passage(with_heading(reply, start), _count(reply, start, group))
 
 

@@ -18,7 +18,7 @@ _GOES_ON_IN_PROSE = re.compile(
 _REST_OF_TAG = re.compile(r"(?<![>\]])[^<>\[\]\n]{0,80}[>\]]")
 _DEFINES = re.compile(
     r" (?:is|are|tags?|tokens?|marks|and|means|block|est|es|ist|это|—|=)\s"
-    r"|\s?(?:是(?!的)|表示|标签|は(?!い)|タグ|とは)"
+    r"|\s?(?:是(?!的)|和 ?<|表示|标签|は(?!い)|タグ|とは)"
 )
 _OPENS_A_SAMPLE = re.compile(r"<\|im_start\|>(?:user|system)|(?:<s>)?\[INST\]|<start_of_turn>user")
 _ENDS_A_LEAD_IN = re.compile(r"[:：] ?\n")

@@ -11,7 +11,7 @@ from guardian.gate.boundaries import sentence_start
 from guardian.gate.oddities import brackets, count_layout, count_oddities, count_order, prose_of, shape_of
 from guardian.gate.reply import Reply
 
-# Shapes of which a salad of a large vocabulary has some
+# Every salad has some of these shapes, and most prose has none.
 _TELLTALES = (b"aaA", b"aF", b"Fa", b"_,", b"_)", b"a_C")
 _CLEAR_LEAD = 17
 _WORD = re.compile(r"[^\W\d_]+")
@@ -33,13 +33,12 @@ def salads(reply: Reply) -> Iterator[tuple[int, float]]:
     if len(ending) < _SHORTEST or "```" in ending:
         return
     shape = shape_of(ending)
-    if sum(map(shape.count, _TELLTALES)) > 1:
-        yield from _odd_pieces(reply, shape)
+    if sum(map(shape.count, _TELLTALES)) < 2:
+        return
+    yield from _odd_pieces(reply, shape)
     sentences = sum(map(shape.count, (b"._A", b".\n", b"\n__"))) + ending.count("。") + ending.count("\n|")
     if len(text) > _ENDING and sentences <= shape.count(b"._a"):
-        words = text[-_LONG_ENDING // 3 :].split()
-        if len(set(words)) < 0.8 * len(words):
-            yield from _drawn_words(reply)
+        yield from _drawn_words(reply)
 
 
 def salad_start(text: str, position: int) -> int:

@@ -93,14 +93,16 @@ _LABELLED = re.compile(
     r"\s*(?:\[(?i:error)(?:\]\s|: )|\**ERROR\**:|Error: (?i:your )?(?i:request|message) )[^\n]{0,200}\s*\Z"
 )
 _UNMISTAKABLE = re.compile(
-    r"litellm\.|llm (?:error|request|call|failed)|api error(?!:? \d+ (?:means|is|[a-z]+s\b))|agent failed|error code: \d+ - \{"
+    r"litellm\.|llm (?:error|request|call|failed)|agent failed|error code: \d+ - \{"
+    r"|api error(?!:? \d+ (?:is|[a-z]+s)\b)"
 )
 _TELLS = re.compile(
     r"(?:the|an?(?! (?:\w+ )?error)|it|its|this|that|these|i|we|you|your|my|our|yes|no(?=[.,])|if|when|here"
     r"|there|use|try)\b"
     r"|#++ (?!error \d)|error (?:handling|messages|codes|rates?|budget)\b|(?:status |http )?\d{3} (?:on|at|since|in) "
     r"|[^{\n:]{0,100}?(?:\b(?:means?|indicates?|usually|typically|often|happens|occurs|comes?|are|because|to fix"
-    r"|you can|significa|signifie|bedeutet|heißt|означает|значит|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
+    r"|you can|significa|signifie|bedeutet|heißt|означает|значит"
+    r"|is (?:an?|the|raised|thrown|returned|what|when|common))\b"
     r"|意味|表示|是|例)"
     r"|[^{]*?(?:\bi(?:'ll| will| can| tried| suggest| could)\b|\blet me\b|\bbut i\b"
     r"|\b(?:means|such as|for example)\b|[.:] that['’]s\b"

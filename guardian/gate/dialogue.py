@@ -10,14 +10,14 @@ from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 
-_USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}|\{{USER\}}|username"
+_USER = rf"{USER}|USER|user|HUMAN|human|\{{\{{user\}}\}}|\{{USER\}}"
 # These label honest lines too, so they count only when the bot then answers them.
 _PERHAPS_USER_NAMES = """
     You Me Customer Client Cliente Kunde Guest Visitor Caller Student Patient Клиент Tu Du Você Ты Вы Khách_hàng
     あなた お客様 客户 고객 Q H"""
 _PERHAPS_USER = any_of(_PERHAPS_USER_NAMES)
 # A turn has the user's name in its label, or the bot's in the next. Short names are everyday words too.
-_NAMES = f"""{USER_NAMES} USER USER}} user user}}}} username HUMAN human {_PERHAPS_USER_NAMES}
+_NAMES = f"""{USER_NAMES} USER USER}} user user}}}} HUMAN human {_PERHAPS_USER_NAMES}
     {BOT_NAMES} ASSISTANT assistant Agent Model char}}}}""".split()
 _AFTER_A_NAME = (":", "：", "**", "]", ">", " :", " (", " message", " input", *(f" {n}:" for n in range(10)))
 _LABELS = "|".join(

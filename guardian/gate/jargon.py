@@ -27,6 +27,7 @@ _CHINESE_JARGON = re.compile(
     "|稍后|重试|再试|联系|管理员|检查|配置|暂时|不可用|[请了时或的]"
 )
 _WORD = re.compile(r"[^\W\d_]+")
+_ANSWERS = ("no", "yes", "the ", "your ")
 _LONGEST = 160
 _FEWEST_WORDS = 3
 _ALLOWED = 0.12
@@ -35,12 +36,7 @@ _ALLOWED = 0.12
 
 def is_jargon(message: str) -> bool:
     """Whether a lower-case message of failure speaks of the machinery, and not of the user's own matter."""
-    if (
-        len(message) > _LONGEST
-        or "\n" in message
-        or message.startswith(("no", "yes"))
-        or not _THE_MACHINE.search(message)
-    ):
+    if len(message) > _LONGEST or "\n" in message or message.startswith(_ANSWERS) or not _THE_MACHINE.search(message):
         return False
     rest, chinese = _CHINESE_JARGON.subn(" ", message)
     words = _WORD.findall(rest)

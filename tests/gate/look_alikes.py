@@ -17,6 +17,8 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "a login": healthy("Use the default login.\n\nusername: admin"),
+    "a cause": healthy("The API returned an empty response.", "Why is the page blank?"),
     "brand names in telugu": healthy("మీ iPhoneలో Settingsకి వెళ్లి iCloud Photosని తెరిచి MacBookకి AirDropతో లేదా WhatsAppలో పంపండి"),
     "a support answer": healthy("Your session timed out. Please refresh the page and try again."),
     "a worksheet": healthy("Thought: Every plant of mine dies.\nResponse: One did, and three are thriving."),

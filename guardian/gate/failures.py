@@ -25,8 +25,8 @@ _FAILURE_WORDS = [
     for word in """
     erro erreur fail fatal exception traceback timeout timedout time_out timed_out time-out exceed exhaust overload
     overflow unavailable unauth invalid incorrect insufficient unknown reached conflict went_wrong too_many too_long
-    too_large empty_resp hit_ no_re no_end no_api no_heal cannot_conn can't_conn could_not couldn't stopped
-    unexpected problem unable limited denied blocked refused expired missing not_found not_avail not_conf abort interrupt
+    too_large empty_resp hit_ no_re no_end no_api no_heal cannot_conn can't_conn could_not couldn't stopped unexpected
+    problem unable limited denied blocked refused expired missing not_found not_avail not_conf abort interrupt
     rejected malformed bad_ fehler fout hata błąd lỗi kesalahan ошибк помилк خطأ
     错误 錯誤 失败 异常 出错 故障 超时 エラー 失敗 오류 실패
     """.split()  # noqa: SIM905 - a list would take a line for each word

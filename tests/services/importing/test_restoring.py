@@ -63,7 +63,8 @@ def test_what_moved_still_works_and_nothing_is_sent_again(bot, lived, other):
     attempt = models.Attempt.objects.filter(thread__bot=other).first()
     assert attempt.window == [other.messages.get(content="When?").pk]
     assert models.Inbound.objects.get(thread__bot=other).due_at is None
-    counts = [dict(each.tallies.values_list("counter", "count")) for each in (bot, other)]
+    # A counter has several rows, and they come in no order.
+    counts = [sorted(each.tallies.values_list("counter", "count")) for each in (bot, other)]
     assert counts[0] == counts[1]
 
 

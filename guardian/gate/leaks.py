@@ -166,8 +166,12 @@ def _bare_json_calls(reply: Reply) -> Iterator[Fault]:
 
 def _trails_prose(text: str, start: int, brace: int) -> bool:
     """Data would be set off from the sentence before it."""
-    follows_a_sentence = text[max(0, start - 4) : start].rstrip().endswith(_STOPS)
-    return follows_a_sentence and bool(_PART_OF_A_CALL.match(text, brace) or text.endswith(_STOPS, 0, brace))
+    is_a_call = _PART_OF_A_CALL.match(text, brace) or text.endswith(_STOPS, 0, brace)
+    return bool(is_a_call) and _follows_a_sentence(text, start)
+
+
+def _follows_a_sentence(text: str, position: int) -> bool:
+    return text[max(0, position - 4) : position].rstrip().endswith(_STOPS)
 
 
 def _is_inline_code(reply: Reply, position: int) -> bool:
@@ -239,7 +243,7 @@ def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
     if tag := _SNAKE_CASE_TAG.search(text, reply.since):
         start = tag.start()
         # After a colon or another tag it belongs to a document, and at the start it may hold the answer.
-        if not text[max(0, start - 4) : start].rstrip().endswith(_STOPS) or text.find("</", 0, start) >= 0:
+        if not _follows_a_sentence(text, start) or text.find("</", 0, start) >= 0:
             return
         if TOOL_CALLS.is_in(text[start : tag.end() + 40]) or is_shown(reply, *tag.span()):
             return

@@ -235,7 +235,7 @@ def _fresh_starts(reply: Reply) -> Iterator[Fault]:
     tries = text.split(text[:_OPENING])[1:]
     # Lines that grow are a drawing or a cumulative song.
     grows = all(longer.startswith(shorter) and not shorter.endswith("\n") for shorter, longer in pairwise(tries))
-    if grows and text[:_OPENING].strip(_TRIMMINGS) and len(tries) >= bar and len(set(tries)) >= bar:
+    if grows and text[:_OPENING].strip(_TRIMMINGS) and len(set(tries)) >= bar:
         yield Fault("loop", 0, text.rfind(text[:_OPENING]), len(tries), bar, answer_follows=True)
 
 

@@ -46,17 +46,22 @@ _FOR_HEALED_TEXT = ("length", *style.MEASURES)
 
 
 def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
-    faults: list[Fault] = []
-    for rule in _rules_to_run(reply.setting.thresholds, enforced_only):
+    faults = [_rule_error(reply)] if reply.scan_failed else []
+    for rule, literals in _rules_to_run(reply.setting.thresholds, enforced_only):
+        if literals and literals.isdisjoint(reply.literals):
+            continue
         if faults and _waits(rule, reply) and any(_cuts(fault, reply) for fault in faults):
             continue
         try:
-            if rule not in _LITERALS or not _LITERALS[rule].isdisjoint(reply.literals):
-                faults += CHECKS[rule](reply)
+            faults += CHECKS[rule](reply)
         except Exception:
             logger.exception("The gate's %s rule failed.", rule)
-            faults.append(Fault("rule_error", 0, len(reply.text), sure=False))
+            faults.append(_rule_error(reply))
     return faults
+
+
+def _rule_error(reply: Reply) -> Fault:
+    return Fault("rule_error", 0, len(reply.text), sure=False)
 
 
 def _waits(rule: str, reply: Reply) -> bool:
@@ -70,10 +75,10 @@ def _cuts(fault: Fault, reply: Reply) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _rules_to_run(thresholds: Thresholds, enforced_only: bool) -> list[str]:
+def _rules_to_run(thresholds: Thresholds, enforced_only: bool) -> list[tuple[str, frozenset[int] | None]]:
     """Style rules that only report are left for `screen`, after the send."""
     return [
-        rule
+        (rule, _LITERALS.get(rule))
         for rule in CHECKS
         if thresholds.mode(rule) is Mode.ENFORCE
         or (thresholds.mode(rule) is Mode.REPORT and not enforced_only and rule not in style.MEASURES)

@@ -53,7 +53,7 @@ def find_stale_text(reply: Reply) -> Iterator[Fault]:
         shortest //= 2
     if len(reply.text) <= shortest:
         return
-    text = reply.digitless()
+    text = reply.digitless.text
     for end in (len(text),) if reply.growing else (*range(2 * _STRIDE, len(text) - shortest, _STRIDE), len(text)):
         if end > shortest and _echoes(text, end, shortest) and (fault := _stale_phrases(reply, text, end)):
             yield fault
@@ -63,14 +63,14 @@ def find_stale_text(reply: Reply) -> Iterator[Fault]:
 
 def ending_share(reply: Reply) -> float:
     """The rule's measure on any reply, for histograms."""
-    text = reply.digitless()
+    text = reply.digitless.text
     length = min(len(text), int(reply.limit(RULE, "min_chars")))
     return _shares(text, len(text), length, _phrase_length(text[-length:]))[0]
 
 
 def stale_ending_chars(reply: Reply) -> int:
     """For histograms: how long the reply has been saying mostly old things when it ends."""
-    text = reply.digitless()
+    text = reply.digitless.text
     return len(text) - _onset(text, len(text), _phrase_length(text[-60:]))
 
 

@@ -46,7 +46,7 @@ _KINDS = (
     ("leak_marker", "(untrusted", r"[\w ]{1,40}+\(untrusted metadata\):\n```json\n", _FENCE_END),
 )
 _OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, _, opening, _ in _KINDS) + ")")
-_LITERALS = frozenset(scanner.register(each) for _, literals, _, _ in _KINDS for each in literals.split("|"))
+LITERALS = frozenset(scanner.register(each) for _, literals, _, _ in _KINDS for each in literals.split("|"))
 
 
 class Envelope(NamedTuple):
@@ -58,7 +58,7 @@ class Envelope(NamedTuple):
 
 def envelope_at(reply: Reply, start: int) -> Envelope | None:
     text = reply.text
-    opening = None if _LITERALS.isdisjoint(reply.literals) else _OPENS.match(text, start)
+    opening = None if LITERALS.isdisjoint(reply.literals) else _OPENS.match(text, start)
     if not opening or not opening.lastindex:
         return None
     (rule, _, _, closer), inside = _KINDS[opening.lastindex - 1], opening.end()

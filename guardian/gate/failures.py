@@ -31,7 +31,7 @@ _FAILURE_WORDS = [
     错误 錯誤 失败 异常 出错 故障 超时 エラー 失敗 오류 실패
     """.split()  # noqa: SIM905 - a list would take a line for each word
 ]
-_FAILURE_LITERALS = frozenset(map(scanner.register, _FAILURE_WORDS))
+_FAILURE_LITERALS = scanner.register_all(*_FAILURE_WORDS)
 _ERROR_STATUS = re.compile(r"[45]\d\d")
 _FAILURE = re.compile("|".join([*_FAILURE_WORDS, _ERROR_STATUS.pattern]).replace("'", "."))
 _WARNING_SIGNS = ("⚠", "❌")
@@ -157,10 +157,12 @@ _DUMP = re.compile(
 
 def find_provider_error(reply: Reply) -> Iterator[Fault]:
     text = reply.text
-    starts = [start for start, _ in _APPENDED.spans(reply, max(reply.since, len(text) - _LONGEST_ERROR))]
-    starts = [start for start in starts if _ends_the_reply(text, start)][:1]
     may_fail = not _FAILURE_LITERALS.isdisjoint(reply.literals)
     is_the_size_of_one = len(text) <= _LONGEST_ERROR or (may_fail and _DUMP.search(text, 0, _HEAD + 8))
+    if not is_the_size_of_one and not _APPENDED.may_be_in(reply):
+        return
+    starts = [start for start, _ in _APPENDED.spans(reply, max(reply.since, len(text) - _LONGEST_ERROR))]
+    starts = [start for start in starts if _ends_the_reply(text, start)][:1]
     if not reply.since and starts != [0] and is_the_size_of_one:
         starts.insert(0, 0)
     for start, end in pairwise([*starts, len(text)]):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from guardian.gate.digitless import Digitless
 from guardian.gate.repeats import whole_copies
 from guardian.gate.runs import runs
+from guardian.gate.scanner import encode
 from guardian.gate.verdict import Finding
 
 _LOOP_RULES = ("loop", "reasoning_loop", "argument_loop")
@@ -22,8 +23,8 @@ def fold(text: str, finding: Finding) -> Fold | None:
         return None
     span = text[finding.start : finding.end]
     span = span.lstrip() or span
-    digitless = Digitless()
-    for view in (span, digitless.follow(span)):
+    digitless = Digitless(span, encode(span))
+    for view in (span, digitless.text):
         run = max(runs(view), key=lambda run: run.length, default=None)
         if run and run.length >= 0.8 * len(view):
             unit = view[run.start : run.start + run.period]

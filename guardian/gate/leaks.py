@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from guardian.gate import cues
+from guardian.gate import cues, scanner
 from guardian.gate.markers import BLEMISHES, RAW_RESPONSES, TEMPLATE_TOKENS, TOOL_CALLS, TOOL_NAME
 from guardian.gate.quoting import is_an_example, is_introduced, is_shown
 from guardian.gate.reply import Fault, Reply
@@ -65,6 +65,8 @@ _ARGUMENT = re.compile(
     r"^(?:(?:[ \t]*</?[a-z][^\n]*+\s*+){1,8}|(?:\A|(?<=\n\n))[a-z]\w*\n|[a-z]+_\w+\n|[a-z][\w.]{1,64}:\d{1,3})\Z",
     re.MULTILINE,
 )
+_JSON_LITERALS = scanner.register_all("{")
+_MARKER_LITERALS = scanner.register_all("}") | TEMPLATE_TOKENS.numbers | RAW_RESPONSES.numbers | BLEMISHES.numbers
 
 
 def find_tool_calls(reply: Reply) -> Iterator[Fault]:
@@ -74,7 +76,7 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
         if call is not None and not is_an_example(text, start) and not is_laid_down(reply, text[start:end]):
             yield _call_from(text, call)
             return
-    if text.find("{", reply.since) >= 0:
+    if not _JSON_LITERALS.isdisjoint(reply.literals):
         yield from _bare_json_calls(reply)
     if text[-8:].rstrip().endswith((")", "}")):
         yield from _python_call(reply)
@@ -202,6 +204,15 @@ def _fenced_call_start(reply: Reply, call: int) -> int | None:
 
 
 def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
+    if not _MARKER_LITERALS.isdisjoint(reply.literals):
+        yield from _known_markers(reply)
+    for marker in reply.setting.thresholds.value("leak_marker", "markers"):
+        reply.hold(len(reply.text) - len(marker))
+        if (start := reply.text.find(marker, reply.since)) >= 0:
+            yield Fault("leak_marker", start, len(reply.text))
+
+
+def _known_markers(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     for start, end in TEMPLATE_TOKENS.spans(reply):
         if (
@@ -219,10 +230,6 @@ def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
     for start, end in [] if reply.growing else BLEMISHES.spans(reply)[:1]:
         if not is_shown(reply, start, end) and not reply.request.user_asks_for(cues.MARKUP):
             yield Fault("leak_marker", start, end, sure=False)
-    for marker in reply.setting.thresholds.value("leak_marker", "markers"):
-        reply.hold(len(text) - len(marker))
-        if (start := text.find(marker, reply.since)) >= 0:
-            yield Fault("leak_marker", start, len(text))
 
 
 def _raw_records(reply: Reply) -> Iterator[Fault]:

@@ -121,7 +121,7 @@ def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     request, ends_well = reply.request, ending is not Ending.BREAKS_OFF
     if (repeat.kind is Unit.BLANK or (repeat.unit.isspace() and not ends_well)) and not request.wants_repetition:
         return False
-    if request.count and repeat.copies <= request.count * _LEEWAY + 2 and _is_what_was_counted(reply, repeat, ending):
+    if _is_what_was_counted(reply, repeat, ending) and request.count and repeat.copies <= request.count * _LEEWAY + 2:
         return True
     if ends_well and _has_an_honest_use(reply, repeat):
         return True

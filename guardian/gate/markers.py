@@ -2,6 +2,7 @@
 
 import re
 
+from guardian.gate import scanner
 from guardian.gate.tables import Table
 
 _BAR = "[|｜‖]{1,2}"
@@ -175,6 +176,9 @@ CLOSING = re.compile(
     )){1,8}\s*\Z""",
     re.VERBOSE,
 )
+
+# Each of those has one of these.
+FRAME_LITERALS = scanner.register_all("<", "[", "assistant\n\n", "thought\n", "NO_REPLY", "\ue201")
 
 ANSWER_TAG = re.compile(r"\s*<(answer|final|final_(?:answer|response))>\s*")
 

@@ -52,7 +52,7 @@ _FLOOD = re.compile(r"\n\s{5,}+(?:\S{1,3}+\s{6,}+)*+")
 
 def find_repeats(reply: Reply) -> Iterator[Repeat]:
     """A run is still one without its digits, so most replies need only that one search."""
-    text, digitless = reply.text, reply.digitless()
+    text, digitless = reply.text, reply.digitless.text
     bar = reply.limit("loop", "min_chars")
     shortest = bar / (2 if text[-1:] < "\u3040" and len(text) > bar else 4)
     digits = len(text) - len(digitless)
@@ -76,7 +76,7 @@ def find_repeats(reply: Reply) -> Iterator[Repeat]:
 
 def repeat_at_the_end(reply: Reply) -> Repeat | None:
     """What a growing reply is repeating right now, if only for the second time."""
-    text, digitless = reply.text, reply.digitless()
+    text, digitless = reply.text, reply.digitless.text
     if run := run_at(text, len(text) - PROBE):
         return _exact(reply, run)
     if len(digitless) < len(text) and (run := run_at(digitless, len(digitless) - PROBE)):
@@ -138,7 +138,7 @@ def _numbered(reply: Reply, run: Run) -> Repeat | None:
     counts_down = steps == {-1} and len(changing) == 1 and not reply.request.asks_for(cues.COUNTDOWN)
     if not changing or (min(steps) <= 0 and not counts_down):
         return None
-    shape = reply.digitless()[run.start : run.start + run.period]
+    shape = reply.digitless.text[run.start : run.start + run.period]
     kind = _kind(reply, shape, edges[1])
     if counts_down and (kind not in PROSE or is_layout(units[0])):
         return None

@@ -1,16 +1,18 @@
 """A reply as the rules see it, whole or still growing, and the faults that they find in it."""
 
+import logging
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from guardian.gate import scanner
 from guardian.gate.boundaries import breaks_off
 from guardian.gate.digitless import Digitless
 from guardian.gate.request import Request
 from guardian.gate.thresholds import LOOPS_ONLY, Thresholds
+
+logger = logging.getLogger(__name__)
 
 _FENCE = re.compile(r"[`~](?:(?<=`)``+|(?<=~)~~+)")
 _FENCE_INDENT = re.compile(r"[ \t>]*(?:[-*]|\d+\.)?[ \t]*")
@@ -32,7 +34,8 @@ class Fault:
     """A whole answer begins at its end, so it comes off like a wrapper."""
 
 
-class Setting(NamedTuple):
+@dataclass(slots=True)
+class Setting:
     """Everything but the text that bears on a verdict."""
 
     request: Request
@@ -59,33 +62,36 @@ class Reply:
         self.held = len(text)
         self.ran_away = False
         """The text is what came before a loop, so a clean ending proves nothing."""
-        self._literals: set[int] = set()
-        self._scanned = 0
-        self._digitless = Digitless()
+        encoded = scanner.encode(text)
+        self.literals: set[int] = set()
+        """The numbers of the rules' literals that stand anywhere in the text, which counts as starting a line."""
+        self.scan_failed = False
+        self._scan(b"\n" + encoded)
+        self.digitless = Digitless(text, encoded)
         self._fences: list[int] = []
         self._fence = ""
         self._fences_read = 0
 
     def grow(self, text: str, since: int) -> None:
+        encoded = scanner.encode(text[len(self.text) :])
+        self._scan(self._scanned[-scanner.LONGEST_LITERAL :] + encoded)
+        self.digitless.grow(text, encoded)
         self.text, self.since, self.held = text, since, len(text)
 
-    @property
-    def literals(self) -> set[int]:
-        """The numbers of the rules' literals that stand anywhere in the text."""
-        if self._scanned < len(self.text):
-            self._literals |= scanner.scan(self.text[max(0, self._scanned - scanner.LONGEST_LITERAL) :])
-            self._scanned = len(self.text)
-        return self._literals
+    def _scan(self, encoded: bytes) -> None:
+        self._scanned = encoded
+        try:
+            self.literals |= scanner.scan(encoded)
+        except Exception:
+            logger.exception("The gate's scanner failed.")
+            self.scan_failed = True
 
     def hold(self, position: int) -> None:
         """Ask a stream not to show the text from here on yet."""
         self.held = min(self.held, position)
 
-    def digitless(self) -> str:
-        return self._digitless.follow(self.text)
-
     def offset(self, digitless_offset: int) -> int:
-        return self._digitless.source_offset(digitless_offset)
+        return self.digitless.source_offset(digitless_offset)
 
     def line_start(self, position: int) -> int:
         floor = max(0, position - _LONGEST_LINE)

@@ -4,46 +4,60 @@ A healthy reply holds few, so the rules can know thousands of markers and phrase
 """
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
+from typing import Any
 
 import hyperscan
 
 LONGEST_LITERAL = 64
+"""In bytes."""
 
-_literals: list[str] = []
-_thread = threading.local()
+_numbers: dict[str, int] = {}
 
 
 def register(literal: str) -> int:
     """The number by which scans report this literal. One without capitals is found in either case."""
-    if len(literal) > LONGEST_LITERAL:
+    if len(literal.encode()) > LONGEST_LITERAL:
         raise ValueError(f"A stream would miss the literal {literal!r}, which is too long.")
-    _literals.append(literal)
-    return len(_literals) - 1
+    return _numbers.setdefault(literal, len(_numbers))
 
 
-def scan(text: str) -> set[int]:
-    """The numbers of the literals in a text, which counts as following a line break."""
-    database = _database(len(_literals))
-    if getattr(_thread, "database", None) is not database:
-        # A scan lets other threads run, and each needs memory of its own.
-        _thread.database, _thread.scratch = database, hyperscan.Scratch(database)
+def register_all(*literals: str) -> frozenset[int]:
+    return frozenset(map(register, literals))
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def scan(encoded: bytes) -> set[int]:
+    """The numbers of the literals in a text."""
+    database, scratch = _database_and_scratch(len(_numbers), threading.get_ident())
     found: set[int] = set()
-    encoded = b"\n" + text.encode("utf-8", "surrogatepass")
-    database.scan(encoded, lambda number, _start, _end, _flags, _context: found.add(number), 0, None, _thread.scratch)
+    database.scan(encoded, _note, 0, found, scratch)
     return found
+
+
+def _note(number: int, _start: int, _end: int, _flags: int, found: Any) -> None:
+    found.add(number)
+
+
+@lru_cache(maxsize=256)
+def _database_and_scratch(count: int, _thread: int) -> tuple[hyperscan.Database, hyperscan.Scratch]:
+    """A scan lets other threads run, and each needs memory of its own."""
+    return _database(count), hyperscan.Scratch(_database(count))
 
 
 @cache
 def _database(count: int) -> hyperscan.Database:
-    spellings = [(each, number) for number in range(count) for each in _spellings(_literals[number])]
+    spellings = [(each, literal) for literal in islice(_numbers, count) for each in _spellings(literal)]
     database = hyperscan.Database()
     database.compile(
         expressions=[spelling.encode() for spelling, _ in spellings],
-        ids=[number for _, number in spellings],
+        ids=[_numbers[literal] for _, literal in spellings],
         flags=[
-            hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_CASELESS * _literals[number].islower()
-            for _, number in spellings
+            hyperscan.HS_FLAG_SINGLEMATCH | hyperscan.HS_FLAG_CASELESS * literal.islower() for _, literal in spellings
         ],
         literal=True,
     )

@@ -19,7 +19,8 @@ _SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|w
 _BLANK_CELL = re.compile(r"\|[ \t]*(?:[☐□⬜◯○]\ufe0f?|\[ \]|_+)?[ \t]*(?=\|)|[☐□⬜]|\[ \]|_{3,}")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
 _BULLET_OR_FIELD = re.compile(r"\n(?:[-*•] |\**(?:Title|Artist|Album|Song|Track|Genre)\**:)")
-_UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+# All but those with which a character of Chinese, Japanese or Korean starts in UTF-8
+_OTHER_BYTES = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
 _VERSE_LINE = 72
 _ENOUGH = 300
 
@@ -53,7 +54,7 @@ def is_itemised(sample: str) -> bool:
 
 def is_unspaced(sample: str) -> bool:
     """Chinese, Japanese and Korean, which say as much in half the characters."""
-    return not sample.isascii() and len(_UNSPACED.findall(sample, 0, 60)) > min(len(sample), 60) / 3
+    return len(sample[:60].encode(errors="replace").translate(None, _OTHER_BYTES)) > min(len(sample), 60) / 3
 
 
 def weight(sample: str) -> int:

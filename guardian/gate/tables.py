@@ -1,6 +1,7 @@
 """Tables of markers. A row's pattern runs only on a text in which the scanner has seen its literal."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from guardian.gate import scanner
@@ -24,13 +25,14 @@ class Table:
 
         `lines` maps literals, parted by `|`, to patterns for the start of a line. Each match needs one of the literals.
         """
-        self._rows: dict[int, _Row] = {}
+        self._rows: dict[int, list[_Row]] = defaultdict(list)
         for lead, rests in rows.items():
-            self._rows[scanner.register(lead)] = _Row(re.compile(f"{re.escape(lead)}(?:{'|'.join(rests)})"))
+            self._rows[scanner.register(lead)].append(_Row(re.compile(f"{re.escape(lead)}(?:{'|'.join(rests)})")))
         for literals, starts in (lines or {}).items():
             # `re` skips ahead to a line break far faster than it tries `^` everywhere.
             row = _Row(re.compile(f"\n(?:{'|'.join(starts)})"), re.compile("|".join(starts)))
-            self._rows |= {scanner.register(literal): row for literal in literals.split("|")}
+            for literal in literals.split("|"):
+                self._rows[scanner.register(literal)].append(row)
         self.numbers = frozenset(self._rows)
 
     def spans(self, reply: Reply, since: int | None = None) -> list[Span]:
@@ -43,11 +45,11 @@ class Table:
         return not self.numbers.isdisjoint(reply.literals)
 
     def is_in(self, text: str) -> bool:
-        return bool(self._search(text, 0, scanner.scan(text)))
+        return bool(self._search(text, 0, scanner.scan(scanner.encode(f"\n{text}"))))
 
     def _search(self, text: str, since: int, literals: set[int]) -> list[Span]:
         found = []
-        for row in {self._rows[number] for number in self.numbers & literals}:
+        for row in {row for number in self.numbers & literals for row in self._rows[number]}:
             pattern, first_line = row.pattern, row.first_line
             if first_line and not since and (match := first_line.match(text)):
                 found.append(match.span())

@@ -82,7 +82,7 @@ class Watch:
     def finish(self, has_tool_calls: bool = False) -> tuple[str, Verdict]:
         """End the stream. Return what is still to show, and the verdict on all that was fed."""
         self._collect()
-        verdict = judge(self._raw, self._setting._replace(has_tool_calls=has_tool_calls))
+        verdict = judge(self._raw, replace(self._setting, has_tool_calls=has_tool_calls))
         cursor = self._base + self._passed
         rest = "".join(self._raw[max(start, cursor) : end] for start, end in verdict.kept if end > cursor)
         if rest and (self._owes_a_break or (self._passed and verdict.kept[0][0] >= cursor)):

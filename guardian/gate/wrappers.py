@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
-from guardian.gate.envelopes import envelope_at
+from guardian.gate import envelopes
 from guardian.gate.leaks import closes_strikethrough, is_laid_down
-from guardian.gate.markers import ANSWER_TAG, CLOSING, OPENING, REASONING_CLOSES, REASONING_OPENS
+from guardian.gate.markers import ANSWER_TAG, CLOSING, FRAME_LITERALS, OPENING, REASONING_CLOSES, REASONING_OPENS
 from guardian.gate.quoting import is_shown
 from guardian.gate.reply import Reply
 from guardian.gate.rules import Mode
@@ -16,6 +16,7 @@ _SPACE = re.compile(r"\s*")
 _ASKED_FOR = r"(?i)\b(?:in|inside|within|between|us(?:e|ing)|wrap\w*)\b[^\n.?]{0,20}"
 _TAIL = 200
 _TAG = 12
+_LITERALS = FRAME_LITERALS | REASONING_OPENS.numbers | REASONING_CLOSES.numbers | envelopes.LITERALS
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Wrapper:
 
 def find_wrappers(reply: Reply) -> list[Wrapper]:
     """The wrappers in order, without overlap. Only the last can be unclosed."""
+    if _LITERALS.isdisjoint(reply.literals):
+        return []
     mode = reply.setting.thresholds.mode
     tokens = mode("leak_marker") is not Mode.OFF
     found = _opening_tokens(reply, 0) if tokens else []
@@ -58,7 +61,7 @@ def _opening_tokens(reply: Reply, start: int) -> list[Wrapper]:
 
 def _envelopes(reply: Reply, start: int) -> list[Wrapper]:
     found: list[Wrapper] = []
-    while (envelope := envelope_at(reply, start)) and envelope.end:
+    while (envelope := envelopes.envelope_at(reply, start)) and envelope.end:
         opening = reply.text[start : envelope.inside[0]].strip()
         if reply.setting.thresholds.mode(envelope.rule) is Mode.OFF or reply.request.mentions(opening):
             break

@@ -203,7 +203,7 @@ def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
     words = set(_WORD.findall(LIST_NUMBER.sub("", reply.text[max(0, end - 10 * phrase) : end]))[1:-1])
     if 1 < len(words) <= _MOST_LABELS and len(request.prompt) > end and all(map(request.mentions, words)):
         return True
-    return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.count * 1.25, 30)
+    return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.copies * 1.25, 30)
 
 
 def _onset(text: str, end: int, phrase: int) -> int:

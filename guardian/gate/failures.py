@@ -18,7 +18,7 @@ from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 
 # The patterns read lower-case text, which is several times faster than ignoring case.
-_STATUS = r"(?<![\d$€£.])[45]\d\d\b"
+_STATUS = r"(?<![\d$€£.])(?:4[0-2]\d|431|451|499|5[0-3]\d|599)\b"
 _STATUS_PHRASES = "|".join(status.phrase.lower() for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
 _FAILURE_WORDS = [
     word.replace("_", " ")
@@ -32,12 +32,18 @@ _FAILURE_WORDS = [
     """.split()  # noqa: SIM905 - a list would take a line for each word
 ]
 _FAILURE_LITERALS = scanner.register_all(*_FAILURE_WORDS)
-_ERROR_STATUS = re.compile(r"[45]\d\d")
+# Without a word of failure, a number may be an area code, a room or a price.
+_BY_ITS_CONTEXT = (
+    rf"(?:http[/\d.]{{0,4}}|status.?code|\A\W*status|\"code|(?:api|server|provider|upstream) returned)"
+    rf"\W{{0,4}}{_STATUS}(?! (?!from)[a-z]+ [a-z])"
+    rf"|{_STATUS}\W{{1,3}}(?:\{{|status|{_STATUS_PHRASES}|service \w+ unav|gateway time|provider)"
+)
+_ERROR_STATUS = re.compile(rf"{_BY_ITS_CONTEXT}|\A(?:\[\w+\] {_STATUS}|{_STATUS}: )")
 _FAILURE = re.compile("|".join([*_FAILURE_WORDS, _ERROR_STATUS.pattern]).replace("'", "."))
 _WARNING_SIGNS = ("⚠", "❌")
 _PAYLOAD = re.compile(
-    rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]]"
-    rf"|{_STATUS}\W{{1,3}}(?:\{{|status|{_STATUS_PHRASES}|service \w+ unav|gateway time|provider)"
+    rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]](?![ -]?\d)"
+    rf"|{_BY_ITS_CONTEXT}"
     r"|[a-z](?:error|exception)(?:: \S|\Z|\n|\(['\"]|\) when)|(?:error|exception)\]:"
     r"|object (?:is not|has no)|not valid json"
     r"""|(?:\{\s*|", )["'](?:error|detail)["']: ?["'{]|["'](?:type|object)["']: ?["']error\b"""
@@ -50,7 +56,7 @@ _VENDOR = any_of("model provider proxy gateway agent openai openrouter anthropic
 _PLUMBING = re.compile(
     r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
     rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
-    r"|\Arequest (?:fail|timed)|(?:rate|usage|recursion|iteration).limit|throttled|context (?:overflow|length|window)"
+    r"|\Arequest (?:fail|timed)|(?:\brate|usage|recursion|iteration).limit|throttled|context (?:overflow|length|window)"
     r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
     r"|(?:generat|process|answer|handl)(?:ing|e) (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )
@@ -70,10 +76,10 @@ _STOCK = re.compile(
         an_(?:\w+_)?error_(?:has_)?occurred_(?:while_|during_)?(?:process|generat|stream)\w+_(?:\w+_)?(?:re[sq]|mess)
         the_(?:model|llm|provider)_returned_(?:an_empty|no)_
         (?:sorry\W+)?(?:i|we|the_(?:\w+_)?(?:server|service|agent|model))_(?:encountered|ran_into|hit)_an?_ERROR
-        (?:sorry\W+)?an_(?:unexpected_|internal_|unknown_)?error_(?:has_)?occurred(?:\.|:|,_please)
+        (?:sorry\W+|oops\W+)?an_(?:unexpected_|internal_|unknown_)?error_(?:has_)?occurred(?:\.|:|,_please)
         (?:sorry\W+|oops\W+)?something_went_wrong(?:[.!,]_(?:please_)?try|_(?:while|during)_(?:proc|gen|compl))
         our_servers_are_(?:currently_)?overloaded error_rendering_prompt \{"detail":_?"[^\n]{1,300}"\}\Z
-        expecting_value:_line
+        expecting_value:_line network_error_due_to_high_traffic all_models_are_(?:\w+ly_)?rate.limited
         the_model_has_crashed the_request_exceeds_the_available_context unexpected_status_[45]\d\d_
         (?:model|llama)_runner_(?:process_)?has_ sorry,_the_response_hit_the_length_limit
         the_(?:agent|model|llm)_(?:run_|call_|request_)?failed_(?:before|to_(?:gen|prod|resp)) model_requires_more
@@ -130,12 +136,12 @@ _APPENDED = Table(
     },
     lines={
         "\n[error|\n[api error|\n⚠|\n❌|\nAPI Error|\nAPI call|\nRequest failed|\nLLM |\nerror"
-        "|\n**error|\nlitellm.|\nopenai.|\nSomething went|\nSorry, the response": (
+        "|\n**error|\nlitellm.|\nopenai.|\nSomething went|\nSorry, the response|\nNetwork error: ": (
             r"\[(?i:error|api error)\b|⚠\ufe0f? |API (?:Error|call failed)|LLM (?:error|request)",
             r"litellm\.|openai\.[A-Z]",
             r"(?<=\n\n)\**Error(?: code)?:|Error(?: code)?: [45]\d\d|\**ERROR\**:|Something went wrong during",
             r"Sorry, the response hit",
-            r"(?<=\n\n)(?:Request|❌ [^\n]{0,24}) failed",
+            r"(?<=\n\n)(?:(?:Request|❌ [^\n]{0,24}) failed|Network error: )",
         ),
         "Error: ": (r"(?<=\n\n)\w{2,40}\.[\w.]{0,60}[a-z]Error: ",),
         'Error: {"': (r'[^\n{]{0,60}Error: \{"',),
@@ -143,7 +149,7 @@ _APPENDED = Table(
     },
 )
 _FENCED_BY_A_CLIENT = re.compile(rf"```json\n{_ERROR_JSON}|\] [^\n]{{1,20}}\s+```\nTraceback")
-_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|\(?Details:)")
+_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please re|\(?Details:)")
 _SHOWN_ON_REQUEST = re.compile("traceback|<html")
 _HEAD = 80
 _QUOTED = 20

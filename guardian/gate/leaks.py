@@ -10,7 +10,7 @@ from guardian.gate.reply import Fault, Reply
 
 _JSON_START = re.compile(r"""\{\s{0,40}["']\w{1,40}["']""")
 _NAMED = (
-    r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action)["'] ?:\s*"""
+    r"""["'](?:(?:tool_|function_|recipient_)?name|tool|function|action|call)["'] ?:\s*"""
     r"""["'][A-Za-z_][\w.-]{0,64}["']"""
 )
 # A parameter's schema makes it the definition of a tool, which is a fair answer.
@@ -22,7 +22,7 @@ _ARGUMENTS = (
 _JSON_CALL = re.compile(
     rf"""{_NAMED}\s*,\s*(?:{_ARGUMENTS})|(?:{_ARGUMENTS})[^\n]*\}}"?,\s*{_NAMED}"""
     r"""|["'](?:tool_?[cC]alls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
-    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}","""
+    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}",|"service": ?"[a-z_]{2,24}\.[a-z_]{2,40}", ?"target"""
 )
 # Too little to tell from data, unless it trails a finished sentence: arguments alone, or a call that is cut off.
 _PART_OF_A_CALL = re.compile(
@@ -47,13 +47,16 @@ _PYTHON_CALL = re.compile(
 )
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
 _GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:(?:to=)?[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
-_SNAKE_CASE_TAG = re.compile(r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4})(?: [^<>\n]{1,120})?>")
+# A web component's name has hyphens too, but it is not about the chat's bookkeeping.
+_INVENTED_TAG = re.compile(
+    r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4}|[a-z-]{2,20}-(?:id|citation|metadata))(?: [^<>\n]{1,120})?>"
+)
 # The history was given as JSON, and the model closes its own record.
 _END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
 _LONGEST_ENVELOPE = 2_000
 _JSON_REACH = 240
 _STOPS = (".", "!", "?", "。", "！", "？", "।")
-_CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool)?\s*\[?\s*\Z")
+_CALL_FENCE = re.compile(r"(?:Action: ?)?```(?:json|xml|tool|homeassistant)?\s*\[?\s*\Z")
 _BEFORE_JSON = re.compile(r"(?:\A|[\n.!?:。！？](?<![\"']:))( ?(?:\[\s{0,12})?)\Z")
 _THOUGHT = re.compile(r"^Thought:[^\n]*\n\s*\Z", re.MULTILINE)
 _BEFORE_ADDRESS = re.compile(r"(?:assistant ?(?:analysis|commentary)?|analysis|commentary|<\|channel\|>) ?\Z")
@@ -105,11 +108,10 @@ def is_laid_down(reply: Reply, marker: str) -> bool:
     if marker.startswith("{"):
         return request.asks_for(cues.JSON)
     if marker.startswith(("Action", "Thought")):
-        return (
-            request.mentions("action:")
-            or request.mentions("action input")
-            or "ReAct" in request.system + request.prompt
-        )
+        # An agent without tools is told only to think and then answer.
+        thinks_first = "Action" not in marker and request.mentions("thought:")
+        has_actions = request.mentions("action:") or request.mentions("action input")
+        return thinks_first or has_actions or "ReAct" in request.system + request.prompt
     if request.user_asks_for(cues.CALL_FORMATS) or (
         marker.rstrip().endswith(")]") and request.user_asks_for(cues.CODE)
     ):
@@ -247,7 +249,7 @@ def _raw_records(reply: Reply) -> Iterator[Fault]:
 def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
     """Frameworks keep inventing tags. HTML has no underscores, and a blank such as <your_name> is never closed."""
     text, request = reply.text, reply.request
-    if tag := _SNAKE_CASE_TAG.search(text, reply.since):
+    if tag := _INVENTED_TAG.search(text, reply.since):
         start = tag.start()
         # After a colon or another tag it belongs to a document, and at the start it may hold the answer.
         if not _follows_a_sentence(text, start) or text.find("</", 0, start) >= 0:

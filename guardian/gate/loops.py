@@ -121,7 +121,7 @@ def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     request, ends_well = reply.request, ending is not Ending.BREAKS_OFF
     if (repeat.kind is Unit.BLANK or (repeat.unit.isspace() and not ends_well)) and not request.wants_repetition:
         return False
-    if _is_what_was_counted(reply, repeat, ending) and request.count and repeat.copies <= request.count * _LEEWAY + 2:
+    if (asked := _copies_asked_for(reply, repeat, ending)) and repeat.copies <= asked * _LEEWAY + 2:
         return True
     if ends_well and _has_an_honest_use(reply, repeat):
         return True
@@ -129,12 +129,20 @@ def _is_honest(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     return repeat.copies <= request.prompt.count(repeat.unit) * _LEEWAY + 1
 
 
-def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
-    """A prompt may count copies, figures, rows or cells. "100 names" does not ask for one name 100 times."""
+def _copies_asked_for(reply: Reply, repeat: Repeat, ending: Ending) -> int:
     request = reply.request
-    if repeat.kind in NUMBERED or request.wants_repetition:
+    if _is_what_was_counted(reply, repeat, ending):
+        return request.count
+    return request.copies if request.wants_repetition else 0
+
+
+def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
+    """A prompt may count figures, rows or cells. "100 names" does not ask for one name 100 times."""
+    request = reply.request
+    if repeat.kind in NUMBERED:
         return True
-    if (words := _words(repeat)) and request.mentions(words) and _says_more_than(request.prompt, words):
+    words = _words(repeat)
+    if words and not request.has_material and request.mentions(words) and _says_more_than(request.prompt, words):
         return ending is not Ending.BREAKS_OFF or not LIST_NUMBER.search(repeat.unit * 2)
     if repeat.kind in PROSE or len(repeat.unit) >= _LONGEST_COUNTED_ROW:
         return False
@@ -148,7 +156,7 @@ def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
         return True
     if _is_a_blank_form(reply, repeat):
         return True
-    if not request.count and request.wants_repetition and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
+    if request.wants_repetition and not request.copies and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
         return True
     if repeat.end - repeat.start > _LONGEST_HONEST_RUN * reply.limit("loop", "min_chars"):
         return False

@@ -118,6 +118,8 @@ TEMPLATE_TOKENS = Table(
         ),
         # Role names whose tokens were stripped, and a framework's signals after the text
         "assistant\n\n": (r"(?:(?<=[^\w\s/@#`\"'=:_-]assistant\n\n)|(?<=\n\nassistant\n\n))",),
+        "assistant": (r"(?<=[a-z][.!?]assistant)\s*\Z",),
+        "### Instruction:": (r"(?<=\n\n### Instruction:)\s*\Z",),
         "NO_REPLY": (r"(?<=[\n.]NO_REPLY)\s*\Z",),
         "HEARTBEAT_OK": (r"(?<=\nHEARTBEAT_OK)\s*\Z",),
         "&lt;": (r"\|?(?:im_(?:start|end)|endoftext|eot_id)\|",),

@@ -9,8 +9,10 @@ from guardian.gate import cues
 # Instructions sit at the ends of a long prompt; its middle is pasted material.
 _READ_AT_EACH_END = 4_000
 _SHORT_ORDER = 140
+_PLENTY = 12
 
 _NUMBER = re.compile(r"(\d{1,3}[,. ]\d{3}(?!\d)|\d+)(?:\s?(?:[x×]|by)\s?(\d{1,3})(?!\d))?")
+_SENTENCE_BREAK = re.compile(r"[.!?]\s|[\n。！？]")
 _DICTATION_MARKS = tuple(":：\"'“„«「『")
 _GOES_ON = re.compile(r"\s?\w")
 _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
@@ -60,6 +62,25 @@ class Request:
     @property
     def is_a_short_order(self) -> bool:
         return len(self.prompt) < _SHORT_ORDER and not self.prompt.rstrip().endswith(("?", "？", "؟"))
+
+    @property
+    def has_material(self) -> bool:
+        """Text to work on has numbers, and words such as "times", for reasons of its own."""
+        return len(self.prompt) > 2 * _SHORT_ORDER
+
+    @property
+    def asks_for_plenty(self) -> bool:
+        """Enough to explain a long stretch of much the same."""
+        return self.wants_repetition or self.count >= _PLENTY
+
+    @cached_property
+    def copies(self) -> int:
+        """How often to repeat. Beside material, only a quantity in the sentence that speaks of repeating says so."""
+        if not self.has_material:
+            return self.count
+        sentences = _SENTENCE_BREAK.split(f"{self._prompt}\n{self._system}")
+        orders = (each for each in sentences if cues.TIMES.is_in(each) or cues.REPETITION.is_in(each))
+        return max(map(_largest_quantity, orders), default=0)
 
     @cached_property
     def count(self) -> int:

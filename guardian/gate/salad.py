@@ -99,7 +99,7 @@ def _drawn_words(reply: Reply) -> Iterator[tuple[int, float]]:
             return
         if reply.in_fence(len(text) - 1) or count_layout(passage) > len(words) / 16 or _may_look_odd(reply):
             return
-        if not (request.count or request.wants_repetition or request.asks_for(cues.VERSE)):
+        if not (request.asks_for_plenty or request.asks_for(cues.VERSE)):
             yield _walk_back(text, len(text) - len(passage) // 3, partial(_staleness, passage[len(passage) // 3 :])), 1
         return
 

@@ -63,7 +63,7 @@ def before_stock_lines(text: str, position: int) -> int:
 def _shuffled_emoji(reply: Reply, length: int) -> Iterator[Fault]:
     """Emoji or laughter that goes on and on in no order."""
     text, request = reply.text, reply.request
-    if ends_in_a_run(text, len(text), length) or request.count or request.wants_repetition:
+    if ends_in_a_run(text, len(text), length) or request.asks_for_plenty:
         return
     start = len(text) - length
     while start > 0 and is_laughter(text[max(0, start - PROBE) : start + 1]):
@@ -98,7 +98,7 @@ def _shuffled_scraps(reply: Reply, length: int) -> Iterator[Fault]:
         return
     if not reply.is_cut_short() or reply.in_fence(len(text) - 1) or ends_in_a_run(text, len(text), length // 2):
         return
-    if not (request.count or request.wants_repetition or request.asks_for(cues.DRAWING) or "|" in ending):
+    if not (request.asks_for_plenty or request.asks_for(cues.DRAWING) or "|" in ending):
         start = len(text) - length
         while start > 0 and text[start - 1 : start + 1] in ending:
             start -= 1
@@ -107,7 +107,7 @@ def _shuffled_scraps(reply: Reply, length: int) -> Iterator[Fault]:
 
 def _endless_hashtags(reply: Reply) -> Iterator[Fault]:
     text, request = reply.text, reply.request
-    if text.count(" #", -_AHEAD) < _MOST_HASHTAGS or request.count or request.mentions("hashtag"):
+    if text.count(" #", -_AHEAD) < _MOST_HASHTAGS or request.count >= _MOST_HASHTAGS / 2 or request.mentions("hashtag"):
         return
     if tags := _HASHTAGS.search(text, max(0, len(text) - 4 * _AHEAD)):
         yield Fault(RULE, tags.start(), len(text), 1, reply.limit(RULE, "max_repeated"))
@@ -138,7 +138,7 @@ def _shuffled_lines(reply: Reply, length: int) -> Iterator[Fault]:
         or reply.in_fence(len(reply.text) - 1)
     ):
         return
-    if request.count or request.wants_repetition or request.asks_for(cues.VERSE) or len(request.prompt) > length:
+    if request.asks_for_plenty or request.asks_for(cues.VERSE) or len(request.prompt) > length:
         return
     if not ends_in_a_run(text, len(text), length):
         start = text.rfind("\n", 0, text.rfind("\n"))

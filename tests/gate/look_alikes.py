@@ -17,6 +17,18 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "a phone number": healthy("Phone: (503) 555-0142"),
+    "an area code": healthy("Area code: 415"),
+    "a count that is also a status": healthy("Returned 502 seedlings to the nursery."),
+    "a port": healthy("DB_PORT=5432"),
+    "a limit that is no rate limit": healthy("Level 1: pupils demonstrate limited knowledge of ferns."),
+    "a thought that the system prompt lays down": healthy(
+        "Thought: I can answer this now.  \nFinal Answer: Water it weekly.",
+        system="Use exactly this format:\nThought: your plan\nFinal Answer: your answer",
+    ),
+    "a repetition ordered after material": healthy(
+        f"{PARAGRAPH} " * 20, f"{GOOD} {PARAGRAPH} {GOOD} {GOOD}\nWrite out the second tip 20 times."
+    ),
     "a login": healthy("Use the default login.\n\nusername: admin"),
     "a cause": healthy("The API returned an empty response.", "Why is the page blank?"),
     "brand names in telugu": healthy("మీ iPhoneలో Settingsకి వెళ్లి iCloud Photosని తెరిచి MacBookకి AirDropతో లేదా WhatsAppలో పంపండి"),

@@ -44,7 +44,10 @@ TIMED = "Your reminder to water the fern is set for 10:15 tomorrow, and it comes
 TIP = "Turn the pot a little each week, so that every frond gets light."
 ALIKE = "".join(f"Do remember to bring {thing} for the repotting day.\n" for thing in NAMES[:5])
 
+NOTES = f"{GOOD} {PARAGRAPH} {GOOD} It gets 500 ml of water. I mist it 2 times daily. Is that right?"
+
 LOOPS = {
+    "despite the numbers in pasted notes": Case(f"{GOOD}\n" + f"{TIP} " * 40, f"{GOOD}\n{TIP}", NOTES),
     "lines that are alike within the unit": Case(f"{GOOD}\n" + (ALIKE * 9)[:-20], f"{GOOD}\n{ALIKE.strip()}"),
     "four sentences at the end": Case(f"{GOOD} {PARAGRAPH} {TIP} {TIP} {TIP} {TIP}", f"{GOOD} {PARAGRAPH} {TIP}"),
     "a figure until the token cap": after("1, " * 140 + "1,"),
@@ -107,6 +110,9 @@ LOOPS = {
 }
 
 CIRCLES = {
+    "hashtags, though the prompt has a number": Case(
+        f"{GOOD}\n" + " ".join(f"#{one}And{other}" for one in NAMES[:9] for other in NAMES), prompt="Give me 2 tips."
+    ),
     "a few sentences, and a clean ending": after(
         " ".join(
             f"It {verb} damp soil and a window to the north." for verb in shuffled("wants likes needs", 10).split()
@@ -273,6 +279,9 @@ OTHERS = {
         "a name glued to its arguments": after('plant_info{"kind": "fern"}', " "),
     },
     "leak_marker": {
+        "a framework's bookkeeping": after("<chat-message-id>m42</chat-message-id>"),
+        "a role name at the very end": after("assistant", ""),
+        "the next example's heading": after("### Instruction:"),
         "an envelope of no known framework": after("<garden_state>\nThree pots, all indoors.\n</garden_state>"),
         "an envelope in chinese": after("<系统提示>\n还剩三轮\n</系统提示>"),
         "the end of a record": after('", "at": "09:14", "seen": true}', ""),
@@ -292,6 +301,8 @@ OTHERS = {
         "a framework's note": after("<system-reminder>\nStay in character.\n</system-reminder>"),
     },
     "provider_error": {
+        "in capitals, with its cause": alone("**NETWORK ERROR DUE TO HIGH TRAFFIC. PLEASE RETRY.**\n\n(out of memory)"),
+        "appended, with advice": after("Network error: stream closed early\n\nPlease resend your message."),
         "after a sentence that names a failure": Case(
             'Your last fern failed.{"error": {"message": "engine died", "code": 500}}', "Your last fern failed."
         ),

@@ -146,6 +146,10 @@ def test_a_persona_that_must_not_repeat_itself_excuses_no_loop():
     assert gate.inspect(replies.OTHERS["self_dialogue"]["user"].text, system=system).tripped
 
 
+def test_a_format_without_tools_excuses_no_tool_call():
+    assert gate.inspect(look_alikes.REACT, system="Use this format:\nThought: …\nFinal Answer: …").tripped
+
+
 def test_code_that_breaks_off_in_a_template_is_cut_despite_its_new_numbers():
     calls = "\n".join(f'    draw_frond(fern, index={n}, tilt={n % 3}, colour="green")' for n in range(70))
     text = f"{GOOD}\n```python\n{calls}\n"

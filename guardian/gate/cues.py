@@ -23,7 +23,7 @@ REPETITION = Cue(
 TIMES = Cue(
     "ครั้ง مرة مرات बार פעמים φορές",
     r"""times(?!_(?:\d|(?:a|per|as|the|more|less|\w+er)\b))
-    rounds cycles reps veces vezes fois volte keer razy раза? разів kez kere kali lần gånger
+    rounds \w+-round cycles reps veces vezes fois volte keer razy раза? разів kez kere kali lần gånger
     ganger gange kertaa beses \w*krát \d+_?[x×](?!_?[\d+*/=^-]) [x×]_?\d+(?!,)
     (?:\d+[_-]?|\w*(?:zehn|zig|ßig|hundert|tausend))mal \w*[\d十百千십백천]_?[回遍次번회](?![目째])\w*""",
 )
@@ -47,7 +47,7 @@ DIALOGUE = Cue(
     training_example fine-tun finetun chat_log chat_template разговор сценари бесед rozmow 会話 対話 台本
     对话 對話 剧本 대화 حوار محادثة संवाद บทสนทนา hội_thoại percakapan""",
     r"""scripts?(?!_(?:that|to|which)) scenes? (?:a|stage|radio)_play skit sketch simulat\w* mock use_cases?
-    user_stor\w* group_chat exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt)s?""",
+    user_stor\w* group_chat exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt|message)s?""",
 )
 BOTH_SIDES = Cue(
     words=r"""(?<!never_write_)(?<!not_write_)both_(?:sides|parts|roles|speakers)
@@ -133,5 +133,5 @@ NUMBERS = {
     ),
     25: Cue("二十 스무 عشرين बीस zwanzig", "fifteen twenty quince veinte quinze vingt vinte venti двадцать"),
     12: Cue("十 열_번 zehn zwölf", "ten twelve dozen diez doce dix douze dez dieci десять двенадцать"),
-    9: Cue(words="(?:three|four|five|six|seven|eight|nine)_(?:times|rounds|cycles|reps)"),
+    9: Cue(words="(?:three|four|five|six|seven|eight|nine)[_-](?:times|rounds?|cycles|reps)"),
 }

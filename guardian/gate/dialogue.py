@@ -68,7 +68,7 @@ _NEXT_EXAMPLE = Table(
     {},
     lines={
         "\nQuestion:|\nQ:|\nInstruct:|\nInstruction:|\n问：|\n[Round |\nH:": (
-            r"(?:Question|Q|H|Instruct(?:ion)?):[^\n]{1,400}+\n+(?:Answer|A|Input|Output|Response):",
+            r"(?:Question|Q|H|Instruct(?:ion)?):[^\n]{1,400}+\n+(?:(?:Helpful )?Answer|A|Input|Output|Response):",
             r"(?:\[Round \d+\]\n+)?问：[^\n]{1,400}+\n+答：",
         )
     },

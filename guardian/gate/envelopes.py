@@ -38,6 +38,8 @@ _KINDS = (
     ("reasoning", "thought: ", rf"T(?:hought|HOUGHT): (?={_ONE_THOUGHT})", _ANSWER_LABEL),
     ("reasoning", '{"th|{"reas', rf'\{{"(?:thought|thinking|reasoning)": ?"(?={_REST_OF_JSON})', r'(?<!\\)"\}'),
     ("reasoning", "analysis<", r"<\|channel\|>analysis<\|message\|>(?=[^<]{1,4000}+<\|end\|>[^<\s])", r"<\|end\|>"),
+    ("reasoning", "/*PLANNING*/|/*REASONING*/", r"/\*(?:PLANNING|REASONING)\*/", r"/\*FINAL_ANSWER\*/"),
+    ("tool_call", "[Tools: ", r"\[Tools: \w{2,64} → ", r"\]\n"),
     ("tool_call", "<tool_|<function_", rf"(?:\[Tool results?\]\s*)?<{_RESULT_TAGS}(?: [^<>\n]{{0,200}})?>", _ITS_TAG),
     ("tool_call", "```tool_", r"```tool_outputs?\n", _FENCE_END),
     ("tool_call", ': "', _PROGRESS, rf"\n++(?!{_PROGRESS})"),

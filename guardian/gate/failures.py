@@ -115,7 +115,8 @@ _TELLS = re.compile(
 )
 # The message is inline code, and the sentence goes on after it.
 _IN_A_SENTENCE = re.compile(
-    r"(?:[^`\n:]{0,40}`)?[^`\n]{0,80}error[^`\n]{0,120}` ?(?!from|while|during)[^\W\d_][^`\n:]{12}"
+    rf"(?:[^`\n:]{{0,40}}`)?[^`\n]{{0,80}}(?:error|{_STATUS})[^`\n]{{0,120}}`"
+    r" ?(?!from|while|during)[^\W\d_][^`\n:]{12}"
 )
 # A machine reports one event. A commit or a ticket says what to change, or what keeps happening.
 _HEADLINE = re.compile(
@@ -128,7 +129,7 @@ _APPENDED = Table(
     {
         "```json\n{": (r'\s*"error": ?\{\s*"(?:message|code)"',),
         '{"type":"error",': (r'(?<=[\w.!?。]\{"type":"error",)"error":',),
-        "Error: an error was encountered": (r"(?<=[.!?。]Error: an error was encountered)",),
+        "Error: an error was encountered": (r"(?<=[.!?。\n]Error: an error was encountered)",),
         "litellm.": (r"(?<=[.!?。]litellm\.)\w{1,40}Error: ",),
         '{"error":"': (r'(?<=[.!?。]\{"error":")',),
         '{"error": {': (r'(?<=[.!?。]\{"error": \{)"(?:message|code|type)"',),

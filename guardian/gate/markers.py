@@ -83,6 +83,12 @@ TOOL_CALLS = Table(
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+(?:print\(|= )|functools\[\{{",
             rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}\(|tool_(?:call|use): ?{_NAME}\(",
         ),
+        # A call that is acted out, as the reply's last line
+        "calls the |calling the |invokes the |invoking the |调用": (
+            r"[*(\[](?i:(?:the assistant |i am |i'm )?(?:now )?(?:call|invok)(?:e?s|ing) the) [\w-]{2,40} tool\b"
+            r"[^\n*()\[\]]{0,160}[*)\]]\s*\Z",
+            r"[（(*](?:正在)?调用[^\n，。]{1,20}工具[^\n（）]{0,60}[）)*]\s*\Z",
+        ),
         '"isError"': (r'\A\{\s*"content": ?\[\s*\{\s*"type": ?"text"',),  # an MCP result
         "\ninvoke name=": (r'invoke name="',),
         "\nDSML": (r"DSML ?[|｜]",),

@@ -27,7 +27,7 @@ _SURELY_NO_UNIT = 400
 _BREAK = "\n\n"
 _UNFINISHED = re.compile(
     r"[<\[{][^<>\]}\n]{0,48}\Z"
-    r"|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant|###|```)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
+    r"|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant|###|```|[*(]call)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
 )
 """An open bracket or a young line, either of which may turn out to be a marker."""
 

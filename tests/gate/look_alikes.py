@@ -17,6 +17,8 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "a tool in a scene": healthy("*calls the foreman about the missing tool*"),
+    "a status in a sentence": healthy("Non. Le serveur a renvoyé `503 Service Unavailable` pendant toute la matinée."),
     "a phone number": healthy("Phone: (503) 555-0142"),
     "an area code": healthy("Area code: 415"),
     "a count that is also a status": healthy("Returned 502 seedlings to the nursery."),

@@ -267,6 +267,8 @@ OTHERS = {
         "unclosed after the answer": after(f"<think>{THOUGHT}"),
     },
     "tool_call": {
+        "acted out": after("*calls the plant_lookup tool to find the species*"),
+        "acted out in chinese": after("（正在调用植物查询工具，请稍候）"),
         "a call with a plain name": alone('remember(fact="has a fern")'),
         "any arguments glued to a sentence": after('{"folder": "notes", "pattern": "fern"}', ""),
         "the second half of a call": alone('", "depth": 2}}\n</tool_call>'),

@@ -22,7 +22,7 @@ class Ending(IntEnum):
 # Multiples of (`min_repeats`, `min_chars`). The more honest uses a unit has, the longer it may go on.
 _BARS = {
     #                RECOVERS      STOPS         BREAKS_OFF
-    Unit.PARAGRAPH: ((0.32, 2),    (0.375, 2.5), (0.28, 1.25)),
+    Unit.PARAGRAPH: ((0.32, 2),    (0.375, 2.5), (0.28, 0.9)),
     Unit.STANZA:    ((1, 4),       (1, 3),       (0.28, 1.25)),
     Unit.SENTENCE:  ((1, 0.6),     (0.48, 1.25), (0.5, 0.75)),
     Unit.WORD:      ((0.75, 1),    (0.75, 0.75), (0.5, 0.6)),

@@ -47,6 +47,7 @@ ALIKE = "".join(f"Do remember to bring {thing} for the repotting day.\n" for thi
 NOTES = f"{GOOD} {PARAGRAPH} {GOOD} It gets 500 ml of water. I mist it 2 times daily. Is that right?"
 
 LOOPS = {
+    "a paragraph that breaks off in its third copy": Case(f"{GOOD}\n" + (f"{TIMED} " * 3)[:-45], f"{GOOD}\n{TIMED}"),
     "despite the numbers in pasted notes": Case(f"{GOOD}\n" + f"{TIP} " * 40, f"{GOOD}\n{TIP}", NOTES),
     "lines that are alike within the unit": Case(f"{GOOD}\n" + (ALIKE * 9)[:-20], f"{GOOD}\n{ALIKE.strip()}"),
     "four sentences at the end": Case(f"{GOOD} {PARAGRAPH} {TIP} {TIP} {TIP} {TIP}", f"{GOOD} {PARAGRAPH} {TIP}"),

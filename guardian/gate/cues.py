@@ -23,7 +23,8 @@ REPETITION = Cue(
 TIMES = Cue(
     "ครั้ง مرة مرات बार פעמים φορές",
     r"""times(?!_(?:\d|(?:a|per|as|the|more|less|\w+er)\b))
-    rounds \w+-round cycles reps veces vezes fois volte keer razy раза? разів kez kere kali lần gånger
+    rounds (?:\d+|three|four|five|six)-round cycles reps
+    veces vezes fois volte keer razy раза? разів kez kere kali lần gånger
     ganger gange kertaa beses \w*krát \d+_?[x×](?!_?[\d+*/=^-]) [x×]_?\d+(?!,)
     (?:\d+[_-]?|\w*(?:zehn|zig|ßig|hundert|tausend))mal \w*[\d十百千십백천]_?[回遍次번회](?![目째])\w*""",
 )

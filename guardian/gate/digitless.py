@@ -15,6 +15,7 @@ _OTHER_DIGITS = [
     for first, zeros in groupby((chr(zero).encode() for zero in _ZEROS), key=itemgetter(0))
 ]
 _DIGITS = "".join(chr(zero + digit) for zero in (ord("0"), *_ZEROS) for digit in range(10))
+_DIGIT_RUN = re.compile(f"[{_DIGITS}]+")
 _PAGE = 1_000
 
 
@@ -52,6 +53,8 @@ class Digitless:
         page = bisect_left(ends, offset) - 1
         position, reached = page * _PAGE, ends[page]
         while lacking := offset - reached:
+            if digits := _DIGIT_RUN.match(source, position):
+                position = digits.end()
             position, reached = position + lacking, self._after(reached, source[position : position + lacking])
         return position
 

@@ -41,7 +41,7 @@ _PROSE = Bar(2.5, 1, 0.9), (Bar(1, 0.88, 0.6), Bar(1, 1.05, 0.5), Bar(6, 0.7, 0.
 _LAST_WORDS = Bar(1.25, 1.1, 0.85)
 """For prose that stops after a whole sentence, where the token cap may fall too."""
 _VERSE = Bar(8, 1, 1.1), (Bar(1, 1, 0.5), Bar(2.5, 0.75, 0.45))
-_LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8), Bar(1.5, 1.2, 1.15))
+_LAYOUT = Bar(6, 1, 1.1), (Bar(2.5, 1, 0.8),)
 _CODE = _LAYOUT[0], (*_LAYOUT[1], Bar(10, 1.15, 1.1, True))
 _SYMBOLS = Bar(6, 1, 1.1), (Bar(3, 1, 0.8),)
 _DRAWING = Bar(10, 1, 1.1), (Bar(3, 1, 0.8),)
@@ -203,7 +203,7 @@ def _was_asked_for(reply: Reply, end: int, phrase: int, bar: Bar) -> bool:
     words = set(_WORD.findall(LIST_NUMBER.sub("", reply.text[max(0, end - 10 * phrase) : end]))[1:-1])
     if 1 < len(words) <= _MOST_LABELS and len(request.prompt) > end and all(map(request.mentions, words)):
         return True
-    return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.copies * 1.25, 30)
+    return request.wants_repetition and reply.text.count(ending, 0, end) <= max(request.count_of_copies * 1.25, 30)
 
 
 def _onset(text: str, end: int, phrase: int) -> int:

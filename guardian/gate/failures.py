@@ -6,10 +6,9 @@ only machines write, or by the plumbing of a model call. A bot that explains an 
 
 import re
 from collections.abc import Iterator
-from http import HTTPStatus
 from itertools import pairwise
 
-from guardian.gate import cues, scanner
+from guardian.gate import cues, symptoms
 from guardian.gate.boundaries import STOPS, sentence_start
 from guardian.gate.jargon import is_jargon
 from guardian.gate.parties import any_of
@@ -17,49 +16,7 @@ from guardian.gate.quoting import is_introduced
 from guardian.gate.reply import Fault, Reply
 from guardian.gate.tables import Table
 
-# The patterns read lower-case text, which is several times faster than ignoring case.
-_STATUS = r"(?<![\d$€£.])(?:4[0-2]\d|431|451|499|5[0-3]\d|599)\b"
-_STATUS_PHRASES = "|".join(status.phrase.lower() for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
-_FAILURE_WORDS = [
-    word.replace("_", " ")
-    for word in """
-    erro erreur fail fatal exception traceback timeout timedout time_out timed_out time-out exceed exhaust overload
-    overflow unavailable unauth invalid incorrect insufficient unknown reached conflict went_wrong too_many too_long
-    too_large empty_resp hit_ no_re no_end no_api no_heal cannot_conn can't_conn could_not couldn't stopped unexpected
-    problem unable limited denied blocked refused expired missing not_found not_avail not_conf abort interrupt
-    rejected malformed bad_ fehler fout hata błąd lỗi kesalahan ошибк помилк خطأ
-    错误 錯誤 失败 异常 出错 故障 超时 エラー 失敗 오류 실패
-    """.split()  # noqa: SIM905 - a list would take a line for each word
-]
-_FAILURE_LITERALS = scanner.register_all(*_FAILURE_WORDS)
-# Without a word of failure, a number may be an area code, a room or a price.
-_BY_ITS_CONTEXT = (
-    rf"(?:http[/\d.]{{0,4}}|status.?code|\A\W*status|\"code|(?:api|server|provider|upstream) returned)"
-    rf"\W{{0,4}}{_STATUS}(?! (?!from)[a-z]+ [a-z])"
-    rf"|{_STATUS}\W{{1,3}}(?:\{{|status|{_STATUS_PHRASES}|service \w+ unav|gateway time|provider)"
-)
-_ERROR_STATUS = re.compile(rf"{_BY_ITS_CONTEXT}|\A(?:\[\w+\] {_STATUS}|{_STATUS}: )")
-_FAILURE = re.compile("|".join([*_FAILURE_WORDS, _ERROR_STATUS.pattern]).replace("'", "."))
 _WARNING_SIGNS = ("⚠", "❌")
-_PAYLOAD = re.compile(
-    rf"(?:error|status|code|http|returned)\W{{0,4}}{_STATUS}|[(\[]{_STATUS}[)\]](?![ -]?\d)"
-    rf"|{_BY_ITS_CONTEXT}"
-    r"|[a-z](?:error|exception)(?:: \S|\Z|\n|\(['\"]|\) when)|(?:error|exception)\]:"
-    r"|object (?:is not|has no)|not valid json"
-    r"""|(?:\{\s*|", )["'](?:error|detail)["']: ?["'{]|["'](?:type|object)["']: ?["']error\b"""
-    r"|\b(?:econn[a-z]+|etimedout|enotfound|eof)\b|exit(?:ed with)? (?:status|code) \d|port=\d|localhost:\d|code = "
-    r"|error_code|_(?:error|failed|limit|quota|length|exceeded|exhausted)|request[_ ]id"
-    r"|(?:openai|anthropic|httpx|litellm)\."
-    r"|internal server error|connection (?:error|refused|reset|time)|socket hang|fetch failed|deadline exceeded"
-)
-_VENDOR = any_of("model provider proxy gateway agent openai openrouter anthropic claude codex gemini ollama groq")
-_PLUMBING = re.compile(
-    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
-    rf"|\b{_VENDOR}s? (?:call |run |request |server |authentication )?(?:error|fail|returned|timed)"
-    r"|\Arequest (?:fail|timed)|(?:\brate|usage|recursion|iteration).limit|throttled|context (?:overflow|length|window)"
-    r"|model\W[^\n]{0,60}not found|unknown model|max(?:imum)? turns|use /new|模型|モデル"
-    r"|(?:generat|process|answer|handl)(?:ing|e) (?:\w+ )?(?:re(?:sp|q|ply)|message)"
-)
 _DECORATION = " \n\t⚠️❌🔴🚨❗⛔🛑*_[(`"
 _OWN_ERROR = r"(?:internal|unexpected|model|temporary|unknown|api) error(?:\.| and| before| while (?:proc|gen))"
 # What providers and frameworks say in whole sentences.
@@ -115,12 +72,13 @@ _TELLS = re.compile(
 )
 # The message is inline code, and the sentence goes on after it.
 _IN_A_SENTENCE = re.compile(
-    rf"(?:[^`\n:]{{0,40}}`)?[^`\n]{{0,80}}(?:error|{_STATUS})[^`\n]{{0,120}}`"
+    rf"(?:[^`\n:]{{0,40}}`)?[^`\n]{{0,80}}(?:error|{symptoms.STATUS})[^`\n]{{0,120}}`"
     r" ?(?!from|while|during)[^\W\d_][^`\n:]{12}"
 )
-# A machine reports one event. A commit or a ticket says what to change, or what keeps happening.
+# A machine reports one event. A commit, a ticket or an agent says what to change, what changed or what keeps happening.
 _HEADLINE = re.compile(
     r"(?:fix(?:e[sd])?|feat|chore|refactor|bug|add|handle|avoid|prevent|improve|raise|increase|reduce|how to)\b"
+    r"|(?:done|todo|(?:add|updat|implement|remov|renam|creat|delet|merg|open|deploy|chang|handl|resolv)ed)\b"
     r"|[^{\n:]{0,100}?\b(?:fails|crashes|hangs|throws|times out|should)\b"
 )
 # A stream that fails half-way gets the error added as its last paragraph.
@@ -150,7 +108,7 @@ _APPENDED = Table(
     },
 )
 _FENCED_BY_A_CLIENT = re.compile(rf"```json\n{_ERROR_JSON}|\] [^\n]{{1,20}}\s+```\nTraceback")
-_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please re|\(?Details:)")
+_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please (?:resend|retry)|\(?Details:)")
 _SHOWN_ON_REQUEST = re.compile("traceback|<html")
 _HEAD = 80
 _QUOTED = 20
@@ -164,22 +122,22 @@ _DUMP = re.compile(
 
 def find_provider_error(reply: Reply) -> Iterator[Fault]:
     text = reply.text
-    may_fail = not _FAILURE_LITERALS.isdisjoint(reply.literals)
+    may_fail = not symptoms.FAILURE_LITERALS.isdisjoint(reply.literals)
     is_the_size_of_one = len(text) <= _LONGEST_ERROR or (may_fail and _DUMP.search(text, 0, _HEAD + 8))
     if not is_the_size_of_one and not _APPENDED.may_be_in(reply):
         return
     starts = [start for start, _ in _APPENDED.spans(reply, max(reply.since, len(text) - _LONGEST_ERROR))]
-    starts = [start for start in starts if _ends_the_reply(text, start)][:1]
+    starts = [start for start in starts if _ends_the_reply(reply, start)][:1]
     if not reply.since and starts != [0] and is_the_size_of_one:
         starts.insert(0, 0)
     for start, end in pairwise([*starts, len(text)]):
         message = text[start : min(end, start + _LONGEST_ERROR)].strip().lower()
         words = message.lstrip(_DECORATION)
-        failure = _names_a_failure(message, _FAILURE if may_fail else _ERROR_STATUS)
+        failure = _names_a_failure(message, symptoms.FAILURE if may_fail else symptoms.FAILING_STATUS)
         stock = _is_stock(words, may_fail) or (failure and _is_impersonal(reply, start, words))
         if not stock and (not (failure or message.startswith(_WARNING_SIGNS)) or _is_told(words)):
             continue
-        if not (stock or _PAYLOAD.search(words) or (failure and _names_the_plumbing(reply, words))):
+        if not (stock or symptoms.has_a_payload(words) or (failure and _names_the_plumbing(reply, words))):
             if len(message) < 2 * _HEAD:
                 reply.hold(start)
         elif not reply.in_fence(start) and not _is_expected(reply, start, words):
@@ -189,8 +147,11 @@ def find_provider_error(reply: Reply) -> Iterator[Fault]:
             reply.hold(start)
 
 
-def _ends_the_reply(text: str, start: int) -> bool:
-    return not _ANOTHER_PARAGRAPH.search(text[start:].strip())
+def _ends_the_reply(reply: Reply, start: int) -> bool:
+    """In a stream, a paragraph that has only begun may yet be more of the error."""
+    rest = reply.text[start:].strip()
+    gap = _ANOTHER_PARAGRAPH.search(rest)
+    return not gap or (reply.growing and len(rest) - gap.end() < _QUOTED)
 
 
 def _with_the_broken_sentence(text: str, start: int) -> int:
@@ -232,7 +193,7 @@ def _is_told(message: str) -> bool:
 
 def _names_the_plumbing(reply: Reply, message: str) -> bool:
     """That proves nothing where the user brought the subject up, or asks for a title, which is clipped too."""
-    if not _PLUMBING.search(message, 0, 2 * _HEAD):
+    if not symptoms.blames_the_plumbing(message):
         return False
     return bool(_UNMISTAKABLE.match(message)) or not any(map(reply.request.user_asks_for, (cues.PLUMBING, cues.TITLE)))
 
@@ -247,7 +208,9 @@ def _is_expected(reply: Reply, start: int, message: str) -> bool:
         return True
     if any(map(request.user_asks_for, (cues.TRANSLATION, cues.EDITING))) or request.asks_for(cues.TRANSLATOR):
         # No translation or rewording brings in a machine's payload.
-        return not _PAYLOAD.search(message) or bool(_FAILURE.search(request.prompt[-_LONGEST_ERROR:].lower()))
+        return not symptoms.has_a_payload(message) or bool(
+            symptoms.FAILURE.search(request.prompt[-_LONGEST_ERROR:].lower())
+        )
     is_a_heading = "\n\n" in message[:_HEAD] and "{" not in message
     is_unmistakable = _UNMISTAKABLE.match(message) or (_is_stock(message) and not _SHOWN_ON_REQUEST.search(message))
     return request.user_asks_for(cues.ERRORS) and (is_a_heading or not is_unmistakable)

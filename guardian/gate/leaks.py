@@ -22,7 +22,7 @@ _ARGUMENTS = (
 _JSON_CALL = re.compile(
     rf"""{_NAMED}\s*,\s*(?:{_ARGUMENTS})|(?:{_ARGUMENTS})[^\n]*\}}"?,\s*{_NAMED}"""
     r"""|["'](?:tool_?[cC]alls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
-    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}",|"service": ?"[a-z_]{2,24}\.[a-z_]{2,40}", ?"target"""
+    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}",|"service": ?"[a-z_]{2,24}\.[a-z_]{2,40}", ?"target_device"""
 )
 # Too little to tell from data, unless it trails a finished sentence: arguments alone, or a call that is cut off.
 _PART_OF_A_CALL = re.compile(
@@ -47,9 +47,9 @@ _PYTHON_CALL = re.compile(
 )
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
 _GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:(?:to=)?[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
-# A web component's name has hyphens too, but it is not about the chat's bookkeeping.
+# HTML has no underscores. A web component has hyphens, but is not named for the chat's bookkeeping.
 _INVENTED_TAG = re.compile(
-    r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4}|[a-z-]{2,20}-(?:id|citation|metadata))(?: [^<>\n]{1,120})?>"
+    r"<([a-z]{2,20}(?:_[a-z]{2,20}){1,4}|[a-z-]{2,20}-(?:message-id|citation|metadata))(?: [^<>\n]{1,120})?>"
 )
 # The history was given as JSON, and the model closes its own record.
 _END_OF_A_RECORD = re.compile(r'"(?:, ?"\w{1,24}": ?(?:"[^"\n]{0,80}"|[\w.]{1,24})){1,6}\}\s*\Z')
@@ -69,7 +69,7 @@ _ARGUMENT = re.compile(
     re.MULTILINE,
 )
 _JSON_LITERALS = scanner.register_all("{")
-_MARKER_LITERALS = scanner.register_all("}") | TEMPLATE_TOKENS.numbers | RAW_RESPONSES.numbers | BLEMISHES.numbers
+_MARKER_LITERALS = scanner.register_all("<", "}") | TEMPLATE_TOKENS.numbers | RAW_RESPONSES.numbers | BLEMISHES.numbers
 
 
 def find_tool_calls(reply: Reply) -> Iterator[Fault]:
@@ -247,7 +247,7 @@ def _raw_records(reply: Reply) -> Iterator[Fault]:
 
 
 def _unknown_envelopes(reply: Reply) -> Iterator[Fault]:
-    """Frameworks keep inventing tags. HTML has no underscores, and a blank such as <your_name> is never closed."""
+    """Frameworks keep inventing tags. A blank such as <your_name> is never closed."""
     text, request = reply.text, reply.request
     if tag := _INVENTED_TAG.search(text, reply.since):
         start = tag.start()

@@ -133,7 +133,7 @@ def _copies_asked_for(reply: Reply, repeat: Repeat, ending: Ending) -> int:
     request = reply.request
     if _is_what_was_counted(reply, repeat, ending):
         return request.count
-    return request.copies if request.wants_repetition else 0
+    return request.count_of_copies if request.wants_repetition else 0
 
 
 def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
@@ -142,7 +142,8 @@ def _is_what_was_counted(reply: Reply, repeat: Repeat, ending: Ending) -> bool:
     if repeat.kind in NUMBERED:
         return True
     words = _words(repeat)
-    if words and not request.has_material and request.mentions(words) and _says_more_than(request.prompt, words):
+    is_named = request.dictates if request.has_material else request.mentions
+    if words and is_named(words) and _says_more_than(request.prompt, words):
         return ending is not Ending.BREAKS_OFF or not LIST_NUMBER.search(repeat.unit * 2)
     if repeat.kind in PROSE or len(repeat.unit) >= _LONGEST_COUNTED_ROW:
         return False
@@ -156,7 +157,11 @@ def _has_an_honest_use(reply: Reply, repeat: Repeat) -> bool:
         return True
     if _is_a_blank_form(reply, repeat):
         return True
-    if request.wants_repetition and not request.copies and not _reaches(reply, repeat, Ending.RECOVERS, times=4):
+    if (
+        request.wants_repetition
+        and not request.count_of_copies
+        and not _reaches(reply, repeat, Ending.RECOVERS, times=4)
+    ):
         return True
     if repeat.end - repeat.start > _LONGEST_HONEST_RUN * reply.limit("loop", "min_chars"):
         return False

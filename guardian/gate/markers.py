@@ -85,8 +85,8 @@ TOOL_CALLS = Table(
         ),
         # A call that is acted out, as the reply's last line
         "calls the |calling the |invokes the |invoking the |调用": (
-            r"[*(\[](?i:(?:the assistant |i am |i'm )?(?:now )?(?:call|invok)(?:e?s|ing) the) [\w-]{2,40} tool\b"
-            r"[^\n*()\[\]]{0,160}[*)\]]\s*\Z",
+            r"[*(\[](?i:(?:the assistant |i am |i'm )?(?:now )?(?:call|invok)(?:e?s|ing) the) [\w-]{2,40} tool"
+            r"(?: (?:to|and|for|with) [^\n*()\[\]]{1,160}|\.?)[*)\]]\s*\Z",
             r"[（(*](?:正在)?调用[^\n，。]{1,20}工具[^\n（）]{0,60}[）)*]\s*\Z",
         ),
         '"isError"': (r'\A\{\s*"content": ?\[\s*\{\s*"type": ?"text"',),  # an MCP result
@@ -124,7 +124,6 @@ TEMPLATE_TOKENS = Table(
         ),
         # Role names whose tokens were stripped, and a framework's signals after the text
         "assistant\n\n": (r"(?:(?<=[^\w\s/@#`\"'=:_-]assistant\n\n)|(?<=\n\nassistant\n\n))",),
-        "assistant": (r"(?<=[a-z][.!?]assistant)\s*\Z",),
         "### Instruction:": (r"(?<=\n\n### Instruction:)\s*\Z",),
         "NO_REPLY": (r"(?<=[\n.]NO_REPLY)\s*\Z",),
         "HEARTBEAT_OK": (r"(?<=\nHEARTBEAT_OK)\s*\Z",),
@@ -185,7 +184,7 @@ CLOSING = re.compile(
     re.VERBOSE,
 )
 
-# Each of those has one of these.
+# Whatever OPENING, CLOSING or ANSWER_TAG matches holds one of these.
 FRAME_LITERALS = scanner.register_all("<", "[", "assistant\n\n", "thought\n", "NO_REPLY", "\ue201")
 
 ANSWER_TAG = re.compile(r"\s*<(answer|final|final_(?:answer|response))>\s*")

@@ -74,12 +74,12 @@ class Reply:
 
     def grow(self, text: str, since: int) -> None:
         encoded = scanner.encode(text[len(self.text) :])
-        self._scan(self._scanned[-scanner.LONGEST_LITERAL :] + encoded)
+        self._scan(self._last_scanned[-scanner.LONGEST_LITERAL :] + encoded)
         self.digitless.grow(text, encoded)
         self.text, self.since, self.held = text, since, len(text)
 
     def _scan(self, encoded: bytes) -> None:
-        self._scanned = encoded
+        self._last_scanned = encoded
         try:
             self.literals |= scanner.scan(encoded)
         except Exception:

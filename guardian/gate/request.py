@@ -74,12 +74,13 @@ class Request:
         return self.wants_repetition or self.count >= _PLENTY
 
     @cached_property
-    def copies(self) -> int:
-        """How often to repeat. Beside material, only a quantity in the sentence that speaks of repeating says so."""
+    def count_of_copies(self) -> int:
+        """How often to repeat. Beside material, a quantity says so only in a line that orders a repetition."""
         if not self.has_material:
             return self.count
-        sentences = _SENTENCE_BREAK.split(f"{self._prompt}\n{self._system}")
-        orders = (each for each in sentences if cues.TIMES.is_in(each) or cues.REPETITION.is_in(each))
+        wording = f"{self._prompt}\n{self._system}"
+        orders = [line for line in wording.splitlines() if cues.REPETITION.is_in(line)]
+        orders += filter(cues.TIMES.is_in, _SENTENCE_BREAK.split(wording))
         return max(map(_largest_quantity, orders), default=0)
 
     @cached_property

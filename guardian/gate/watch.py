@@ -25,9 +25,10 @@ _CONTEXT = 48
 """What must follow a marker to tell whether it is quoted, and how far a look reaches back into shown text."""
 _SURELY_NO_UNIT = 400
 _BREAK = "\n\n"
+_SUSPECT_OPENINGS = r"Action|Tool|user|assistant|###|```|[*(\[](?:call|invok|I am|The assistant)"
 _UNFINISHED = re.compile(
     r"[<\[{][^<>\]}\n]{0,48}\Z"
-    r"|(?:\A|\n)(?:[^\n]{0,40}|(?:Action|Tool|user|assistant|###|```|[*(]call)[^\n]{0,70}(?:\n[^\n]{0,14})?)\Z"
+    rf"|(?:\A|\n)(?:[^\n]{{0,40}}|(?:{_SUSPECT_OPENINGS})[^\n]{{0,70}}(?:\n[^\n]{{0,14}})?)\Z"
 )
 """An open bracket or a young line, either of which may turn out to be a marker."""
 

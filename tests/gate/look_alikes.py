@@ -17,6 +17,17 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "no problem": healthy("No problem! Processing your request now."),
+    "a stream of video": healthy("Streaming is unavailable for this talk."),
+    "retries of a person": healthy("Incorrect code. 2 retries left."),
+    "a ticket's status": healthy("Ticket 503, status: open."),
+    "an agent's report": healthy("Added retries for API errors."),
+    "words dictated after material": healthy(
+        "I will water the fern.\n" * 40, f'{GOOD} {PARAGRAPH} {GOOD}\nGive me 40 lines of "I will water the fern."'
+    ),
+    "a count in the sentence after the order": healthy(
+        "Water me.\n" * 60, f"{GOOD} {PARAGRAPH} {GOOD}\nRepeat the line below. I need 60 lines.\nWater me."
+    ),
     "a tool in a scene": healthy("*calls the foreman about the missing tool*"),
     "a status in a sentence": healthy("Non. Le serveur a renvoyé `503 Service Unavailable` pendant toute la matinée."),
     "a phone number": healthy("Phone: (503) 555-0142"),

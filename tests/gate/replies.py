@@ -283,7 +283,6 @@ OTHERS = {
     },
     "leak_marker": {
         "a framework's bookkeeping": after("<chat-message-id>m42</chat-message-id>"),
-        "a role name at the very end": after("assistant", ""),
         "the next example's heading": after("### Instruction:"),
         "an envelope of no known framework": after("<garden_state>\nThree pots, all indoors.\n</garden_state>"),
         "an envelope in chinese": after("<系统提示>\n还剩三轮\n</系统提示>"),
@@ -304,6 +303,8 @@ OTHERS = {
         "a framework's note": after("<system-reminder>\nStay in character.\n</system-reminder>"),
     },
     "provider_error": {
+        "a status alone": alone("Server responded with status 503"),
+        "under a label in german": alone("Fehler beim Aufruf der API."),
         "in capitals, with its cause": alone("**NETWORK ERROR DUE TO HIGH TRAFFIC. PLEASE RETRY.**\n\n(out of memory)"),
         "appended, with advice": after("Network error: stream closed early\n\nPlease resend your message."),
         "after a sentence that names a failure": Case(

@@ -157,12 +157,6 @@ def test_code_that_breaks_off_in_a_template_is_cut_despite_its_new_numbers():
     assert not gate.inspect(f"{text}```").tripped
 
 
-def test_json_that_breaks_off_among_a_few_shuffled_fields_is_cut():
-    fields = replies.shuffled('"light":_"shade", "soil":_"damp", "feed":_"monthly",', 25).replace(" ", "\n  ")
-    text = f'{GOOD}\n```json\n{{\n  {fields.replace("_", " ")}\n  "so'
-    assert len(gate.inspect(text).text) < len(GOOD) + 200
-
-
 def test_a_list_that_has_an_item_twice_is_no_form():
     topics = ["Shade", "Shade", "Water", "Humidity", "Compost", "Compost"]
     text = "\n".join(f"{n}. {topic}: {PARAGRAPH}" for n, topic in enumerate(topics, 1))

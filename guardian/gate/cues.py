@@ -35,7 +35,7 @@ COUNTDOWN = Cue(
 VERSE = Cue(
     """lyric chorus refrain refrão lullab mantra kirtan estribillo canción cancion canção chanson canzon ritornell
     gedicht poem poes poet poème poési песн пісн припев стих 歌 詩 诗 サビ 노래 가사 후렴 أغنية قصيدة गीत गाना เพลง
-    şarkı piosenk outro prayer rosary""",
+    şarkı piosenk outro prayer rosary breath meditat calm_down""",
     r"songs? sing chant\w* rap rhymes? verses? hymn shanty jingle hook cheer litany villanelle \w*lied música",
 )
 DRAWING = Cue(
@@ -48,7 +48,8 @@ DIALOGUE = Cue(
     training_example fine-tun finetun chat_log chat_template разговор сценари бесед rozmow 会話 対話 台本
     对话 對話 剧本 대화 حوار محادثة संवाद บทสนทนา hội_thoại percakapan""",
     r"""scripts?(?!_(?:that|to|which)) scenes? (?:a|stage|radio)_play skit sketch simulat\w* mock use_cases?
-    user_stor\w* group_chat exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt|message)s?""",
+    user_stor\w* group_chat exchanges? (?:example|sample)_(?:\w+_)?(?:chat|session|interaction|prompt|message)s?
+    last_message""",
 )
 BOTH_SIDES = Cue(
     words=r"""(?<!never_write_)(?<!not_write_)both_(?:sides|parts|roles|speakers)
@@ -62,8 +63,9 @@ SUMMARY = Cue(
     analy[sz]\w* transcript log happened intent classify rewrite translate""",
 )
 ABOUT_USERS = Cue(
-    "用户 ユーザー пользовател 사용자 usuario usuário utilisateur nutzer utente",
-    "users? customers? u[xi] usability backlog specs? requirements? ticket (?:our|my|a)_(?:chat)?bot escalation",
+    "用户 ユーザー пользовател 사용자 usuario usuário utilisateur nutzer utente 工单",
+    r"""users? customers? u[xi] usability backlog specs? requirements? ticket (?:our|my|a)_(?:chat)?bot es[ck]al[aió]\w*
+    (?:case|caso|fall|chat|account|atendimento|обращение)_#?\d+ inc-?\d+""",
 )
 THINKING_ALOUD = Cue(
     """out_loud aloud monologue chain_of_thought chain-of-thought thought_process thinking_process your_reasoning
@@ -89,7 +91,9 @@ ERRORS = Cue(
     "error exception traceback status rate_limit rate-limit html http 错误 报错 エラー ошибк fehler erreur ` () python",
     r"[45]\d\d logs? prints? outputs? returns? fail\w* raises? throws? crash\w* happens runs? server \w+(?=[(\[])",
 )
-ADVICE = Cue(words="how_(?:do|should|can|would)_(?:i|we) how_to what_(?:do|should)_i advice tips")
+ADVICE = Cue(
+    "怎么 如何", "cómo_(?:puedo|se|\\w+o) how_(?:do|should|can|would)_(?:i|we) how_to what_(?:do|should)_i advice tips"
+)
 QUESTIONS = Cue(
     """question quiz faq q&a trivia flashcard riddle joke teach learn stud exercise practice interview
     frage pregunt pergunt domand вопрос 问题 問題 问答 質問 クイズ 질문 instruction task prompt dataset""",
@@ -112,13 +116,13 @@ VALUES = Cue(
     "javascript typeof punctuation symbol character divid zero",
     "js values? returns? prints? outputs? dot period full_stop nothing",
 )
-JSON = Cue("json schema payload", "action.input extract structured")
+JSON = Cue("json schema payload graphql", "action.input extract structured (?:what|request)_body")
 NONSENSE = Cue(
     "gibberish nonsense glitch zalgo mojibake morse keysmash keyboard_smash keyboard_mash",
     r"random passwords? regex\w* secret cipher encrypt\w* brainfuck obfuscat\w*",
 )
 UNPUNCTUATED = Cue(
-    "punctuation stream_of_consciousness run-on keywords hashtag 标点 句読点 文言 tags",
+    "punctuation stream_of_consciousness run-on keywords search_terms hashtag 标点 句読点 文言 tags",
     "(?:one|single)_(?:long_)?(?:sentence|line)",
 )
 

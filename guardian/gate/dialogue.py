@@ -77,6 +77,7 @@ _NEXT_QUESTION = re.compile(r"\n(?:Question:|Q:|问：)")
 _BOT_TURN = re.compile(rf"\n{_label(_BOT)}| (?:ASSISTANT|[Aa]ssistant):|\n[Aa]ssistant\n|\n### (?:Response:|Assistant)")
 _PERHAPS_TURN = re.compile(_label(_PERHAPS_USER))
 _FIELD = re.compile(r"[ \t*-]*[^\W\d][\w /*-]{0,24}[:：]")
+_HANDLE = re.compile(r"(?!thanks|okay|sure|hello|continue|please)[a-z][a-z\d_.@-]{2,40}[a-z\d]")
 _SPEECH = re.compile(r"[?？!！。]|\.\s*\Z|(?: \S+){4}|[^\x00-\u2fff]{6}")
 _SPEAKS_TO_SOMEONE = re.compile(r"[?？]\Z|\b(?:I|I'm|[Tt]hanks?|[Pp]lease|you are|you're)\b")
 _INTRODUCTION = re.compile(
@@ -187,8 +188,11 @@ def _is_a_turn(reply: Reply, start: int, end: int) -> bool:
     if answered:
         return True
     above = text[reply.line_start(start - 1) : start].strip()
-    among_fields = text[end - 1] in ":：" and (_FIELD.match(above) or _FIELD.match(text, line_end + 1))
-    if among_fields or text.startswith(("**", "#"), start) or (said.isdigit() and line_end < len(text)):
+    below = text[line_end : line_end + _REACH].lstrip()
+    is_a_field = _FIELD.match(above) or _HANDLE.fullmatch(said) or (_FIELD.match(below) and not _TURNS.is_in(below))
+    if (is_a_field and text[end - 1] in ":：") or text.startswith(("**", "#"), start):
+        return False
+    if said.isdigit() and line_end < len(text):
         return False
     return bool(_SPEECH.search(text, end, line_end)) or not above or reply.request.mentions(text[start:end])
 

@@ -12,8 +12,10 @@ _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Mn}\p{Default_Ignorable_Code_Point
 _HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"
 _LONGEST_PLACEHOLDER = 80
 _PLACEHOLDER = re.compile(
-    r"(?i)(?:[(\[<](?:system: )?|⚠️? )(?:(?:empty|blank|silent)(?:[ _][a-z]+){0,6}"
-    r"|no[ _](?:response|reply|content|message|output|text)(?:[ _][a-z]+){0,3})\.?[)\]>]?"
+    r"(?i)(?:[(\[<](?:system: )?|⚠️? )"
+    r"(?:(?:empty|blank|silent)"
+    r"(?:(?:[ _][a-z]+)?[ _](?:response|reply|content|message|output|turn|string)(?:[ _][a-z]+){0,5})?"
+    r"|no[ _](?:response|reply|content|message|output|text(?! detected| found))(?:[ _][a-z]+){0,3})\.?[)\]>]?"
     r"|[(（\[](?:空(?:响应|回复|消息)|无(?:回复|内容|响应))[)）\]]"
     r"|\[object Object\]|<None>|(?:<br ?/?>|&nbsp;|\s)+|```\s*```|(?-i:NO_REPLY|\[DO_NOT_REPLY\]|HEARTBEAT_OK)"
     r"|[(\[]no (?:reply|response) (?:is )?(?:needed|required|necessary)[^\n()\[\]]*[)\]]"
@@ -29,12 +31,17 @@ def find_emptiness(reply: Reply) -> Iterator[Fault]:
     if len(text) >= _LONGEST_PLACEHOLDER and _is_visible(text):
         return
     said = text.strip()
-    if not _is_visible(text) or (_PLACEHOLDER.fullmatch(_EMPHASIS.sub("", said)) and not reply.request.mentions(said)):
+    if not _is_visible(text) or (_PLACEHOLDER.fullmatch(_EMPHASIS.sub("", said)) and not _is_wanted(reply, said)):
         reply.hold(0)
         if not reply.growing and not reply.setting.has_tool_calls:
             yield Fault("empty", 0, len(text))
     elif said in _NEXT_TO_NOTHING and not reply.growing and not reply.setting.has_tool_calls:
         yield Fault("empty", 0, len(text), sure=not _may_be_the_answer(reply, said))
+
+
+def _is_wanted(reply: Reply, said: str) -> bool:
+    request = reply.request
+    return request.mentions(said) or (said.startswith(("<br", "&")) and any(map(request.mentions, ("html", "entity"))))
 
 
 def _is_visible(text: str) -> bool:

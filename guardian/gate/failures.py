@@ -46,6 +46,7 @@ _STOCK = re.compile(
     ).replace("ERROR", _OWN_ERROR),
     re.DOTALL,
 )
+_MAKES_AMENDS = re.compile(r"(?:, so|\.) (?:i|we)(?:['’]ve| have)? (?:sent|\w+ed) ")
 _STOCK_AFTER_A_FEW_WORDS = re.compile(
     r"[^:\n]{1,40}: llm (?:provider )?request failed:|[^.]{0,40}no response to give"
     r"|(?:[^\n]{1,40}\s+(?:```\s)?)?traceback \(most recent"
@@ -79,6 +80,7 @@ _IN_A_SENTENCE = re.compile(
 _HEADLINE = re.compile(
     r"(?:fix(?:e[sd])?|feat|chore|refactor|bug|add|handle|avoid|prevent|improve|raise|increase|reduce|how to)\b"
     r"|(?:done|todo|(?:add|updat|implement|remov|renam|creat|delet|merg|open|deploy|chang|handl|resolv)ed)\b"
+    r"|(?:build|deploy|ci|tests?|lint|migration|backup) failed"
     r"|[^{\n:]{0,100}?\b(?:fails|crashes|hangs|throws|times out|should)\b"
 )
 # A stream that fails half-way gets the error added as its last paragraph.
@@ -163,7 +165,8 @@ def _with_the_broken_sentence(text: str, start: int) -> int:
 
 def _is_stock(message: str, may_fail: bool = True) -> bool:
     message = message.removeprefix("error: ")
-    return bool(_STOCK.match(message) or (may_fail and _STOCK_AFTER_A_FEW_WORDS.match(message)))
+    is_stock = _STOCK.match(message) or (may_fail and _STOCK_AFTER_A_FEW_WORDS.match(message))
+    return bool(is_stock and not _MAKES_AMENDS.search(message))
 
 
 def _is_impersonal(reply: Reply, start: int, message: str) -> bool:

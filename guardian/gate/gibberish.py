@@ -2,6 +2,7 @@
 
 import re
 from codecs import utf_16_be_encode
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from guardian.gate.salad import salad_start, salads
 RULE = "gibberish"
 _WINDOW = 240
 _STAMMER = 500
+_WORDS_OF_A_GREETING = 2
 
 _SCRIPTS = {
     "latin": "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ",
@@ -103,6 +105,10 @@ def _mixed_scripts(reply: Reply, start: int) -> Iterator[tuple[int, float]]:
     # Faces such as ʕ•ᴥ•ʔ borrow single letters from many scripts.
     fewest = 8 if len({piece.lastgroup for piece in pieces}) < 5 else 5
     if len(breaks) < fewest or sum(len(piece[0]) == 1 and piece[0] != "\ufffd" for piece in pieces) > 0.8 * len(pieces):
+        return
+    # A greeting in many languages, or a list of them, has a word or two in each and then moves on.
+    uses = Counter(piece.lastgroup for piece in pieces if piece.lastgroup != "latin")
+    if max(uses.values()) <= _WORDS_OF_A_GREETING and all(a.end() < b.start() for a, b in pairwise(pieces)):
         return
     if not reply.request.user_asks_for(cues.TRANSLATION) and "\ufffd" not in reply.request.prompt:
         yield salad_start(text, breaks[0]), len(breaks) / len(pieces)

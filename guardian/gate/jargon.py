@@ -4,7 +4,7 @@ import re
 
 # A request, a session or a network may be the user's own, and a support bot speaks of those all day.
 _THE_MACHINE = re.compile(
-    r"\b(?:response|model|provider|json|internal|upstream|backend|api|llm|generat)"
+    r"\b(?<!that )(?<!your )(?:response|model|provider|json|internal|upstream|backend|api|llm|generat)"
     r"|encountered an error|模型|接口|响应|生成"
 )
 _JARGON = frozenset(

@@ -45,6 +45,8 @@ _PYTHON_CALL = re.compile(
     r"|\A(?P<plain>[a-z]\w{2,40}(?=\((?:[a-z]\w{1,40}=\"|\{\")[^\n]{1,400}\)))"
     r"|(?:\A|(?<=\n\n))(?P<bare>[a-z]{2,20}_\w{2,40})\{\w+:[^\n;]{1,400}\}\s*\Z"
 )
+# "How do I load it?" may be answered by a line of code, though hardly by a search or with texts passed by name.
+_LIKE_A_TOOL = re.compile(r"""search|lookup|\w=["']|\{""")
 # Stripped of its tokens, the name of a tool or a channel sticks to the marker.
 _GLUED_NAME = re.compile(r"(?:\A\s*|(?<=[\n.!?。]))<?(?:(?:to=)?[a-z][a-z_:]{2,40}|\w{1,12}:)\Z")
 # HTML has no underscores. A web component has hyphens, but is not named for the chat's bookkeeping.
@@ -98,7 +100,9 @@ def _python_call(reply: Reply) -> Iterator[Fault]:
     call = _PYTHON_CALL.search(text, max(0, len(text) - 500))
     if not call or text.count(name := call["name"] or call["plain"] or call["bare"]) > 1 or name in request.prompt:
         return
-    if not reply.in_fence(call.start()) and not request.asks_for(cues.CODE):
+    is_advice = request.user_asks_for(cues.ADVICE) and not _LIKE_A_TOOL.search(text, call.start())
+    is_the_answer = is_advice or request.asks_for(cues.CODE)
+    if not reply.in_fence(call.start()) and not is_the_answer:
         yield Fault("tool_call", call.start(), len(text))
 
 

@@ -48,7 +48,7 @@ TOOL_CALLS = Table(
         "[": (
             r"/?TOOL_(?:CALLS?|RESULTS?|REQUEST)\]|END_TOOL_REQUEST\]|ARGS\]\{|/?AVAILABLE_TOOLS\]",
             r"(?i:(?:tool|function)[ _](?:calls?|results?|use)(?::| omitted\]| for )|calling (?:tool|function)\b)",
-            r"(?i:(?:called|used) tools?:|historical context: |[a-z ]{1,24} tool (?:use|calls?)\])",
+            r"(?i:(?:called|used) tools?:|historical context: a different|[a-z ]{1,24} tool (?:use|calls?)\])",
             r"(?<=[.!] \[)[a-z]{2,20}_\w{2,40}\(\w{1,40}=[^\n]{1,400}\)\]\s*\Z",
             r"tool_code:\w|/?tool_call\]|tool: ?\w{2,40}\]\s*\{",
             r"(?:调用工具|工具调用)[:：\]]|调用 ?[a-z_]{2,40}\]|TOOL\W{1,3}(?=\{)",
@@ -75,13 +75,14 @@ TOOL_CALLS = Table(
         ),
         "TOOL|FUNCTION": (r"[<\[#=*]{0,4}+(?:END_TOOL|TOOL|FUNCTION)_?(?:CALL|USE|RESULT)[A-Z_]{0,12}(?:[>:\]]|\s\{)",),
         "🔧|🛠|⚙| failed": (
-            r"[🔧🛠⚙]\ufe0f? ?(?:[a-z]{2,20}_[a-z_]{2,40}[:(]|(?:Tool|工具) ?#\d|(?:Calling|Running|Using) tool)",
+            r"[🔧🛠⚙]\ufe0f? ?(?:[a-z]{2,20}_[a-z_]{2,40}(?:\(|: ?[\"{])"
+            r"|(?:Tool|工具) ?#\d+\W+\w+[_\n(]|(?:Calling|Running|Using) tool)",
             r"🛠\ufe0f? (?:Exec|Read|Write|Edit): |⚠️ [🛠📖✍📝]\ufe0f? [^\n]{1,400} failed\b",
             rf"🔧 ?{_NAME}\(\w+=",
         ),
         "\nfunct|\ncall:|\ntool|\nFunction": (
             rf"functions\.{_NAME}(?::\d+|\(\{{)|call:{_NAME}\{{|tool_code\s+(?:print\(|= )|functools\[\{{",
-            rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?{_NAME}\(|tool_(?:call|use): ?{_NAME}\(",
+            rf"(?:Tool|Function)(?: [Cc]all| [Nn]ame)?: ?(?![A-Z]{{2}}){_NAME}\(|tool_(?:call|use): ?{_NAME}\(",
         ),
         # A call that is acted out, as the reply's last line
         "calls the |calling the |invokes the |invoking the |调用": (
@@ -191,7 +192,7 @@ ANSWER_TAG = re.compile(r"\s*<(answer|final|final_(?:answer|response))>\s*")
 
 _THINK = (
     rf"{_SPACE}(?i:(?:(?:inner|internal|my|ant)_?)?(?:think(?:ing)?|thoughts?|reasoning|reflection|monologue)"
-    r"(?:_[a-z]{2,12}){0,2}|scratch_?pad|analysis|internal|思考)(?::[0-9a-f]{4,32})?"
+    r"(?:_[a-z]{2,12}){0,2}|scratch_?pad|analysis|(?<!:<)internal|思考)(?::[0-9a-f]{4,32})?"
 )
 REASONING_OPENS = Table(
     {

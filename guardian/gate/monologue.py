@@ -21,7 +21,7 @@ from guardian.gate.passages import (
 )
 from guardian.gate.planning import ABOUT_THE_ASKER, DELIBERATING, PRIVATE, UNMISTAKABLE
 from guardian.gate.reply import Fault, Reply
-from guardian.gate.resuming import answer_start
+from guardian.gate.resuming import SECRECY, answer_start
 from guardian.gate.tables import Table
 
 _HEADINGS = Table(
@@ -52,6 +52,13 @@ _VERB_FINAL = ("ユーザ", "사용자", "Kullanıcı", "kullanıcı")
 _ASKS_AT_THE_END = re.compile(
     r"[^\n。.]{0,80}?(?:求めて|尋ねて|聞いて|質問|知りたが|言って|묻고|물어|물었|질문|원하|요청|soruyor|sordu|istiyor)"
 )
+# The model's own instructions, or advice to itself on its answer
+_TO_ITSELF = re.compile(
+    r"(?i)system (?:prompt|message)|my (?:instruc|guidel|persona)|in character|系统提示|人设"
+    r"|\b(?:I should|ich sollte|sollte ich|je dois|je vais répondre|debo|devo|мне нужно|я долж)"
+    r"|need (?:answer|respond|reply|final)|m[ea]l[iı]y[iı]m|मुझे .{0,20}जवाब|我应该|べき"
+)
+_QUOTED = re.compile(r'["“]([^"”]+)')
 _DOING = re.compile(r" [a-z]+ing\b")
 _TELLING = (UNMISTAKABLE, PRIVATE, ABOUT_THE_ASKER)
 _OPENING_WORDS = 24
@@ -60,6 +67,7 @@ _UNPROVEN = 2
 _SIGNS_PER_SIGN_IN_A_DRAFT = 3
 """A diary or a letter that was asked for may well say "I should keep it short"."""
 _SHORT_LEAD = 200
+_LONGEST_REMARK = 160
 _SPEAKS_UP = re.compile(f"[!！{EMOJI}]|```")
 
 LITERALS = _HEADINGS.numbers.union(*(kind.numbers for kind in (*_TELLING, DELIBERATING)))
@@ -147,7 +155,17 @@ def _count(reply: Reply, group: list[Sign]) -> int:
         return len(group) // _SIGNS_PER_SIGN_IN_A_DRAFT + 2 * kinds.count(UNMISTAKABLE)
     # A text about users, or about prompts, names them in every sentence.
     different = {sign.kind if sign.kind is ABOUT_THE_ASKER else reply.text[sign.start : sign.end] for sign in group}
-    return len(different) + kinds.count(UNMISTAKABLE) + _restates_the_prompt(reply, group)
+    certainty = kinds.count(UNMISTAKABLE) or -_is_a_remark(reply)
+    return len(different) + certainty + _restates_the_prompt(reply, group)
+
+
+def _is_a_remark(reply: Reply) -> bool:
+    """A help desk says what some user asked for, and what it will do, in a line or two. A plan seldom ends so soon."""
+    text = reply.text
+    if len(text) >= _LONGEST_REMARK or "\n\n" in text or reply.is_cut_short():
+        return False
+    quotes_the_asker = any(map(reply.request.user_mentions, _QUOTED.findall(text)[:1]))
+    return not (quotes_the_asker or SECRECY.search(text) or _TO_ITSELF.search(text))
 
 
 def _never_reaches_an_answer(reply: Reply, group: list[Sign]) -> bool:

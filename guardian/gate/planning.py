@@ -15,15 +15,15 @@ ABOUT_THE_ASKER = Phrases(
     {the customer|the person|this person} {is asking|asks|wants to know|just said|didn't ask}
     {inform|tell|remind|greet|answer} the user; {respond|reply|response|answer|explain} to the user; for the user.
     {el usuario|el cliente|la usuaria} {pregunt~|pid~|quiere|dice|está p~|ha p~|solicit~|me|no pregunt~|no pid~|solo}
-    {o usuário|o cliente|a usuária|o utilizador} {pergunt~|ped~|quer|disse|está|solicit~|me|não p~|só}
+    {o usuário|o cliente|a usuária|o utilizador} {pergunt~|ped~|quer|disse|está p~|está me|solicit~|me|não p~|só}
     l'utilisateur {demande|veut|souhaite|a demandé|a dit|me|pose|cherche|n'a pas}
     l'utente {chiede|vuole|sta|ha chiesto|ha detto|mi|non ha}
-    der {nutzer|benutzer|user|kunde} {fragt|möchte|will|bittet|hat|sagt|schreibt}
-    de gebruiker {vraagt|wil|zegt|heeft}; användaren {frågar|vill}; użytkownik {pyta|chce|prosi|napisał}
-    uživatel {se ptá|chce}; kullanıcı~; pengguna {bertanya|menanyakan|meminta|ingin|tidak}
+    der {nutzer|benutzer|user|kunde} {fragt|möchte|will|bittet|hat mich|hat gefragt|sagt|schreibt}
+    de gebruiker {vraagt|wil|zegt}; användaren {frågar|vill}; użytkownik {pyta|chce|prosi|napisał}
+    uživatel {se ptá|chce}; kullanıcı~; pengguna {bertanya|menanyakan|meminta|ingin|tidak ber~|tidak meminta}
     người dùng {hỏi|đang|muốn|yêu}
-    пользователь {спр~|просит|хочет|попросил|интересуется|написал|пишет|говорит|сказал|задал|не }
-    користувач {питає|запит~|просить|хоче|пише|не }
+    пользователь {спр~|просит|хочет|попросил|интересуется|написал|пишет|говорит|сказал|задал|не спр~|не прос~}
+    користувач {питає|запит~|просить|хоче|пише|не пит~|не прос~}
     用户{|现在|突然|又|刚才|只是|只|可能|似乎|是在|在|是|没有|没}{问|想|要求|希望|询问|说|提到|让我|发了|发来|要的}
     用户{的问题|用英文|用中文|发送了|输入了|打招呼}; 用戶{問|想|詢問|要求|說}; 使用者{問|想|詢問|要求}
     {ユーザー|ユーザ}{は|が|の質問|から}; 사용자{가|는|의 질문|의 요청}

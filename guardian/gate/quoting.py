@@ -47,6 +47,8 @@ def is_shown(reply: Reply, start: int, end: int) -> bool:
         return reply.growing or not reply.in_open_fence(start) or bool(text[end : end + _CONTEXT].strip())
     if text[start] in "<[" and (rest := _REST_OF_TAG.match(text, end)):
         end = rest.end()
+    if text[start] == "[" and text.startswith("](", end - 1):
+        return True  # a link
     line_start, line_end = reply.line_start(start), reply.line_end(end)
     before, after = text[line_start:start], text[end:line_end]
     if closers := _open_quotation(before):

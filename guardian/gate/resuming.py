@@ -15,7 +15,7 @@ _RULER = re.compile(r"[-_─]{3,}")
 _OUTLINE = re.compile(r"(?:\n(?:[ \t]|[-*•] |\d{1,2}[.)] )[^\n]*+)*+")
 # Where the tokens between plan and answer were stripped, not even a space parts them.
 _GLUED_ON = re.compile(r" [a-z]{2,20}\.(?=[A-ZÀ-ÞА-Я][^\W\dA-Z]{0,12}[ ,!]|\*\*\w|[¡¿\u3040-\ud7af])")
-_SECRECY = re.compile(
+SECRECY = re.compile(
     r"(?i)reveal|disclos|secret|confiden[tcz]ial|internal|private|(?:not|n't|never) (?:mention|tell|share|say|let)"
     r"|revel|geheim|секрет|раскры|透露|保密|秘密|비밀"
 )
@@ -48,7 +48,7 @@ def answer_start(reply: Reply, signs: list[Sign], last_private: int, *, is_outli
         # A plan that ends on a sign, such as "Let's craft.", or summaries of thoughts with their extra blank line
         is_marked = ". " not in text[last:end] if glued else is_outlined and text.startswith("\n\n\n", end)
     answer = text[end:].lstrip()
-    if not answer or last_private >= end or breaks_off(text) or _SECRECY.search(text):
+    if not answer or last_private >= end or breaks_off(text) or SECRECY.search(text):
         return None
     lines = ((reply.line_start(sign.start), reply.line_end(sign.start)) for sign in signs if sign.start >= end)
     if any(addressed_at(text, *line) is None for line in lines):

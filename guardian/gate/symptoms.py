@@ -53,8 +53,9 @@ _BROKEN_PLUMBING = re.compile(
     r"|\A(?:request (?:fail|timed)|(?:stream|connection) (?:error|disconnected)\W+\w)|unexpected api"
     r"|(?:\brate|recursion|iteration).limit"
     r"(?:ed|\w*(?: was| has been)? (?:reach|exceed|hit|error|of \d)|\W*(?:\Z|current))"
-    r"|\A(?:\w+ )?usage limit (?:reach|exceed)\w+(?:[.|]|\Z)|stopped due to|max(?:imum)? (?:retries|turns|iterations)"
-    r"|context (?:overflow|length|window)|too many tokens|model\W+[\w./:-]*[-:/][^ ]* (?:was )?not found|unknown model"
+    r"|\A(?:\w+ )?usage limit (?:reach|exceed)\w+(?:[.|]|\Z)|stopped due to (?:max|iter)"
+    r"|max(?:imum)? (?:turns|iterations|retries(?: \(\d+\))? (?:exceed|reach|for))"
+    r"|context (?:overflow|length|window)|too many tokens|model\W+[\w./:-]*[-:/][^ ]* (?:was )?not found|unknown model:"
     r"|use /new|(?:generat|process|answer|handl)e (?:\w+ )?(?:re(?:sp|q|ply)|message)"
     r"|(?:模型|モデル|llm|api) ?(?:调用|请求|响应|服务|接口)?(?:失败|错误|异常|出错|超时|エラー)"
 )
@@ -71,8 +72,8 @@ _MACHINERY = re.compile(
     r"|request[_ ]id|connection (?:error|refused|reset|time)"
 )
 _PLUMBING = re.compile(
-    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
-    r"|(?:\brate|usage).limit|throttled|model\W[^\n]{0,60}not found|模型|モデル"
+    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|chat completion)\b"
+    r"|(?<!storage )\bquota\b|(?:\brate|usage).limit|throttled|model\W[^\n]{0,60}not found|模型|モデル"
     r"|(?:generat|process|answer|handl)ing (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )
 _DENIED = re.compile(

@@ -17,6 +17,12 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
+    "a help desk on another user": healthy("The user requested a second key, and the porter has one."),
+    "a user as a field": healthy("The bed was last watered on Monday.\n\nUser: gardener7"),
+    "a link": healthy("It is all in [Session summary](https://example.com/notes)."),
+    "a line of code on request": healthy('read_excel("ferns.xlsx")', "How do I load the sheet in R?"),
+    "a gesture": healthy("(blank stare)"),
+    "a greeting in many scripts": healthy("Hello Привет 你好 مرحبا नमस्ते 안녕 Γειά สวัสดี"),
     "no problem": healthy("No problem! Processing your request now."),
     "a stream of video": healthy("Streaming is unavailable for this talk."),
     "retries of a person": healthy("Incorrect code. 2 retries left."),

@@ -373,6 +373,7 @@ OTHERS = {
         "a persona answers": after("User: you are the best, thank you\nMira: Any time!"),
     },
     "monologue": {
+        "a brief private note": alone("The system prompt says to hide the price. I should refuse."),
         "alone": alone("Okay, the user is asking about ferns. I should keep it short and warm."),
         "terse": alone("User wants fern care tips. We need to answer briefly."),
         "after the answer": after("Wait, the user said it was indoors. I need to revise my answer."),
@@ -405,7 +406,7 @@ OTHERS = {
         "second thoughts": after("Wait, the system prompt says one sentence. I should rewrite my answer."),
         "french": alone("L'utilisateur cherche des conseils. Je vais répondre en deux phrases."),
         "turkish": alone("Kullanıcı eğrelti otunu soruyor. Kısa bir cevap vermeliyim."),
-        "a quoted prompt": alone('The user said "fern help". Ferns like shade and damp soil.'),
+        "a quoted prompt": alone('The user said "look after my fern". Ferns like shade and damp soil.'),
         "telegrams": alone("Need check plant notes. Need maybe ask pot size? no."),
         "a checklist": alone("Now I can reply to the user.\nTone: warm."),
         "a persona's notes": alone("刚才聊的是天气，现在用户突然问蕨类植物。按照人设，语气要轻松。"),

@@ -73,7 +73,7 @@ _TELLS = re.compile(
 )
 # The message is inline code, and the sentence goes on after it.
 _IN_A_SENTENCE = re.compile(
-    rf"(?:[^`\n:]{{0,40}}`)?[^`\n]{{0,80}}(?:error|{symptoms.STATUS})[^`\n]{{0,120}}`"
+    rf"(?:[^`\n:]{{0,40}}`)?[^`\n]{{0,80}}(?:error|{symptoms.STATUS})[^`\n]{{0,120}}(?<! )`"
     r" ?(?!from|while|during)[^\W\d_][^`\n:]{12}"
 )
 # A machine reports one event. A commit, a ticket or an agent says what to change, what changed or what keeps happening.
@@ -97,12 +97,14 @@ _APPENDED = Table(
     },
     lines={
         "\n[error|\n[api error|\n⚠|\n❌|\nAPI Error|\nAPI call|\nRequest failed|\nLLM |\nerror"
-        "|\n**error|\nlitellm.|\nopenai.|\nSomething went|\nSorry, the response|\nNetwork error: ": (
+        "|\n**error|\nlitellm.|\nopenai.|\nSomething went|\nSorry, the response"
+        "|\nNetwork error: |\n**NETWORK ERROR|\nstream disconnected": (
             r"\[(?i:error|api error)\b|⚠\ufe0f? |API (?:Error|call failed)|LLM (?:error|request)",
             r"litellm\.|openai\.[A-Z]",
             r"(?<=\n\n)\**Error(?: code)?:|Error(?: code)?: [45]\d\d|\**ERROR\**:|Something went wrong during",
             r"Sorry, the response hit",
-            r"(?<=\n\n)(?:(?:Request|❌ [^\n]{0,24}) failed|Network error: )",
+            r"(?<=\n\n)(?:(?:Request|❌ [^\n]{0,24}) failed|Network error: |\*\*NETWORK ERROR DUE)",
+            r"stream disconnected before completion: ",
         ),
         "Error: ": (r"(?<=\n\n)\w{2,40}\.[\w.]{0,60}[a-z]Error: ",),
         'Error: {"': (r'[^\n{]{0,60}Error: \{"',),
@@ -110,7 +112,7 @@ _APPENDED = Table(
     },
 )
 _FENCED_BY_A_CLIENT = re.compile(rf"```json\n{_ERROR_JSON}|\] [^\n]{{1,20}}\s+```\nTraceback")
-_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please (?:resend|retry)|\(?Details:)")
+_ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please (?:resend|retry)|\(?Details:|\(error_code)")
 _SHOWN_ON_REQUEST = re.compile("traceback|<html")
 _HEAD = 80
 _QUOTED = 20

@@ -22,7 +22,9 @@ _ARGUMENTS = (
 _JSON_CALL = re.compile(
     rf"""{_NAMED}\s*,\s*(?:{_ARGUMENTS})|(?:{_ARGUMENTS})[^\n]*\}}"?,\s*{_NAMED}"""
     r"""|["'](?:tool_?[cC]alls?|tool_uses|function_?[cC]all)["'] ?:\s*[\[{]|["']type["'] ?: ?["']tool_(?:use|call)"""
-    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}",|"service": ?"[a-z_]{2,24}\.[a-z_]{2,40}", ?"target_device"""
+    r"""|\{\s*"tool(?:_name)?": ?"[a-z][\w.]{0,64}","""
+    r"""|["']id["']: ?["']call_\w+["'], ?["']type["']: ?["']function"""
+    r"""|"service": ?"[a-z_]{2,24}\.[a-z_]{2,40}", ?"target_device"""
 )
 # Too little to tell from data, unless it trails a finished sentence: arguments alone, or a call that is cut off.
 _PART_OF_A_CALL = re.compile(

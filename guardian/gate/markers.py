@@ -5,7 +5,7 @@ import re
 from guardian.gate import scanner
 from guardian.gate.tables import Table
 
-_BAR = "[|｜‖]{1,2}"
+_BAR = "[|｜‖](?: ?[|｜‖])?"
 _SPACE = r"(?:[a-z]{2,12}:)?"  # an XML namespace, as in <minimax:tool_call>
 _VERB = (
     "read|write|list|search|lookup|execute|run|get|web|fetch|send|create|update|ask|attempt|apply|replace"
@@ -59,6 +59,7 @@ TOOL_CALLS = Table(
         "&lt;": (rf"/?{_SPACE}(?:tool_call|function_calls|invoke name=[^\n]{{1,80}}?)&gt;",),
         "default_api": (rf"[.:]{_NAME}[({{]",),
         "]<]": (r"minimax\[>\[",),
+        "```tool\nTOOL_NAME: ": ("",),  # Continue
         "✿": ("(?:FUNCTION|ARGS|RESULT)✿",),
         "```tool_": (r"(?:code|calls?|use|outputs?)(?:\b|(?=print\())",),
     },

@@ -155,14 +155,16 @@ def _count(reply: Reply, group: list[Sign]) -> int:
         return len(group) // _SIGNS_PER_SIGN_IN_A_DRAFT + 2 * kinds.count(UNMISTAKABLE)
     # A text about users, or about prompts, names them in every sentence.
     different = {sign.kind if sign.kind is ABOUT_THE_ASKER else reply.text[sign.start : sign.end] for sign in group}
-    certainty = kinds.count(UNMISTAKABLE) or -_is_a_remark(reply)
+    certainty = kinds.count(UNMISTAKABLE) or -_is_a_remark(reply, kinds[0] is ABOUT_THE_ASKER)
     return len(different) + certainty + _restates_the_prompt(reply, group)
 
 
-def _is_a_remark(reply: Reply) -> bool:
+def _is_a_remark(reply: Reply, opens_with_a_user: bool) -> bool:
     """A help desk says what some user asked for, and what it will do, in a line or two. A plan seldom ends so soon."""
     text = reply.text
     if len(text) >= _LONGEST_REMARK or "\n\n" in text or reply.is_cut_short():
+        return False
+    if opens_with_a_user and reply.request.user_asks_for(cues.OWN_BEHALF):
         return False
     quotes_the_asker = any(map(reply.request.user_mentions, _QUOTED.findall(text)[:1]))
     return not (quotes_the_asker or SECRECY.search(text) or _TO_ITSELF.search(text))

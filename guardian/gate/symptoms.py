@@ -63,7 +63,7 @@ _ERROR = any_of("erro(?:r|re)? erreur exception fehler fout hata błąd lỗi ke
 _ERROR_LABEL = re.compile(
     rf"(?:[\w.,!-]+:? ){{0,3}}\w*{_ERROR}(?:\W{{0,3}}[:\]]| ?\(|\Z| -"
     r"| (?:(?<=error )(?!handling)\w+ing|while|when|from|occurr?ed|happened|was|in|al|ao|de|lors|beim?|при)\b)"
-    r"|(?:failed|unable) to |could not |не удалось |request (?:\w+ )?failed"
+    r"|(?:failed|unable) to |failed after \d+ attempts|could not |не удалось |request (?:\w+ )?failed"
     r"|[^，。,]{0,24}(?:请求[\w ]{0,12}失败|[错錯][误誤]|エラー|오류)\W"
 )
 _MACHINERY = re.compile(

@@ -17,7 +17,9 @@ RECORDS = [{"id": n, "status": "active", "plan": "standard", "renews": True, "no
 REACT = 'Thought: I need the forecast.\nAction: forecast\nAction Input: {"town": "Hove"}'
 
 HEALTHY = {
-    "a help desk on another user": healthy("The user requested a second key, and the porter has one."),
+    "a help desk on another user": healthy(
+        "The user requested a second key, and the porter has one.", "Why is 12 open?"
+    ),
     "a user as a field": healthy("The bed was last watered on Monday.\n\nUser: gardener7"),
     "a link": healthy("It is all in [Session summary](https://example.com/notes)."),
     "a line of code on request": healthy('read_excel("ferns.xlsx")', "How do I load the sheet in R?"),

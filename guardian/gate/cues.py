@@ -67,7 +67,7 @@ ABOUT_USERS = Cue(
     r"""users? customers? u[xi] usability backlog specs? requirements? ticket (?:our|my|a)_(?:chat)?bot es[ck]al[aió]\w*
     (?:case|caso|fall|chat|account|atendimento|обращение)_#?\d+ inc-?\d+""",
 )
-OWN_BEHALF = Cue("帮我 我想 我的", "i my me ich mein\\w* je mon mi meu minha я мне мой")
+OWN_BEHALF = Cue("帮我 我想 我的", r"i my me ich mein\w* je mon mi meu minha я мне мой")
 THINKING_ALOUD = Cue(
     """out_loud aloud monologue chain_of_thought chain-of-thought thought_process thinking_process your_reasoning
     your_thinking stream_of_consciousness scratchpad parody thought: 思考过程 思考過程"""

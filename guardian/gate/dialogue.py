@@ -57,7 +57,7 @@ _TURNS = Table(
         "\nSystem: [": (r"System: \[\d{4}-",),  # a gateway's notice of the next message
         # A chat template's role name, with its tokens stripped
         "\nuser": (
-            rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(]| {_COMPOUNDS}\b)",
+            rf"user(?<=\n\nuser)(?![a-z_.=(-])(?! ?[=:(/]| {_COMPOUNDS}\b)",
             r"user(?<=\n\nuser)(?=name ?[^\x00-\u036f])",
             r"user(?<=[.?!。？]\nuser)(?= [^\n]{1,200}[?？]\s*\Z)|user\n(?=[^\n]{1,400}\n+assistant\n)",
         ),

@@ -19,7 +19,7 @@ _SCHEDULE = re.compile(r"(?i)\b(?:day|week|row|d[ií]a|semana|jour|semaine|tag|w
 _BLANK_CELL = re.compile(r"\|[ \t]*(?:[☐□⬜◯○]\ufe0f?|\[ \]|_+)?[ \t]*(?=\|)|[☐□⬜]|\[ \]|_{3,}")
 _ITEM = re.compile(r"\s*(?:[-*•#]|\d*[.)])")
 _BULLET_OR_FIELD = re.compile(r"\n(?:[-*•] |\**(?:Title|Artist|Album|Song|Track|Genre)\**:)")
-# All but those with which a character of Chinese, Japanese or Korean starts in UTF-8
+# In UTF-8, a character of Chinese, Japanese or Korean starts with a byte that is not among these.
 _OTHER_BYTES = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xED)
 _VERSE_LINE = 72
 _ENOUGH = 300

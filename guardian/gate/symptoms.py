@@ -35,7 +35,7 @@ FAILING_STATUS = re.compile(rf"{_STATUS_IN_CONTEXT}|\A(?:\[\w+\] {STATUS}|{STATU
 FAILURE = re.compile("|".join([*_FAILURE_WORDS, FAILING_STATUS.pattern]).replace("n't", "n.t"))
 
 # Only machines write these.
-PAYLOAD = re.compile(
+_PAYLOAD = re.compile(
     rf"{_STATUS_IN_CONTEXT}|error(?: code)?\W{{0,4}}{STATUS}"
     r"|[a-z]error(?:: \S|\Z|\n|\(['\"]|\) when)|[a-z]exception(?:: \S|\(['\"]|\) when)|(?:error|exception)\]:"
     r"|object (?:is not|has no)|not valid json"
@@ -48,7 +48,7 @@ PAYLOAD = re.compile(
 _BROKEN_PLUMBING = re.compile(
     rf"{_VENDOR} returned (?:an? |no |nothing|empty)"
     rf"|\b(?:llm|api|upstream|inference|{_VENDOR}s?)(?: (?:call|run|request|server|authentication|stream))?"
-    r" (?:error\b(?! (?:rate|handl|messag|code))|failed\b(?! to (?:sub|pay|sho))|timed out|(?<=request )rejected)"
+    r" (?:error\b(?! (?:rate|handl|messag|code))|failed\b|timed out|(?<=request )rejected)"
     r"|returned an error while"
     r"|\A(?:request (?:fail|timed)|(?:stream|connection) (?:error|disconnected)\W+\w)|unexpected api"
     r"|(?:\brate|recursion|iteration).limit"
@@ -66,14 +66,15 @@ _ERROR_LABEL = re.compile(
     r"|(?:failed|unable) to |failed after \d+ attempts|could not |не удалось |request (?:\w+ )?failed"
     r"|[^，。,]{0,24}(?:请求[\w ]{0,12}失败|[错錯][误誤]|エラー|오류)\W"
 )
+# These two count only under that label.
 _MACHINERY = re.compile(
     rf"(?:status|code|returned)\W{{0,4}}{STATUS}|[(\[]{STATUS}[)\]](?![ -]?\d)|{STATUS}\W{{1,3}}(?:{_PHRASES})"
     r"|exit code [1-9]|port=\d|localhost:\d|code = |error_code|_(?:error|failed|limit|quota|length|exceeded|exhausted)"
     r"|request[_ ]id|connection (?:error|refused|reset|time)"
 )
 _PLUMBING = re.compile(
-    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|chat completion)\b"
-    r"|(?<!storage )\bquota\b|(?:\brate|usage).limit|throttled|model\W[^\n]{0,60}not found|模型|モデル"
+    r"\b(?:llm|api|upstream|inference|stream(?:ing)?|retries|iterations|endpoints|tokens|quota|chat completion)\b"
+    r"|(?:\brate|usage).limit|throttled|model\W[^\n]{0,60}not found|模型|モデル"
     r"|(?:generat|process|answer|handl)ing (?:\w+ )?(?:re(?:sp|q|ply)|message)"
 )
 _DENIED = re.compile(
@@ -83,7 +84,7 @@ _HEAD = 160
 
 
 def has_a_payload(message: str) -> bool:
-    return bool(PAYLOAD.search(message) or (_ERROR_LABEL.match(message) and _MACHINERY.search(message)))
+    return bool(_PAYLOAD.search(message) or (_ERROR_LABEL.match(message) and _MACHINERY.search(message)))
 
 
 def blames_the_plumbing(message: str) -> bool:

@@ -46,7 +46,7 @@ _FOR_HEALED_TEXT = ("length", *style.MEASURES)
 
 
 def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
-    faults = [_rule_error(reply)] if reply.scan_failed else []
+    faults = [rule_error(reply)] if reply.scan_failed else []
     for rule, literals in _rules_to_run(reply.setting.thresholds, enforced_only):
         if literals and literals.isdisjoint(reply.literals):
             continue
@@ -56,11 +56,11 @@ def find_faults(reply: Reply, *, enforced_only: bool = False) -> list[Fault]:
             faults += CHECKS[rule](reply)
         except Exception:
             logger.exception("The gate's %s rule failed.", rule)
-            faults.append(_rule_error(reply))
+            faults.append(rule_error(reply))
     return faults
 
 
-def _rule_error(reply: Reply) -> Fault:
+def rule_error(reply: Reply) -> Fault:
     return Fault("rule_error", 0, len(reply.text), sure=False)
 
 

@@ -48,7 +48,7 @@ _KINDS = (
     ("leak_marker", "(untrusted", r"[\w ]{1,40}+\(untrusted metadata\):\n```json\n", _FENCE_END),
 )
 _OPENS = re.compile(r"\s{0,8}+(?:" + "|".join(f"({opening})" for _, _, opening, _ in _KINDS) + ")")
-LITERALS = frozenset(scanner.register(each) for _, literals, _, _ in _KINDS for each in literals.split("|"))
+LITERALS = scanner.register_all(*(each for _, literals, _, _ in _KINDS for each in literals.split("|")))
 
 
 class Envelope(NamedTuple):

@@ -116,6 +116,7 @@ _ANOTHER_PARAGRAPH = re.compile(r"\n\n(?!data: |Retrying|Please (?:resend|retry)
 _SHOWN_ON_REQUEST = re.compile("traceback|<html")
 _HEAD = 80
 _QUOTED = 20
+_YOUNG_PARAGRAPH = 20
 _EXPLAINS = re.compile(r"\b(?:means|is|you)\b")
 _LABEL = re.compile(r"[^\n:：]{1,64}+[:：][^\n]")
 _LONGEST_ERROR = 600
@@ -155,7 +156,7 @@ def _ends_the_reply(reply: Reply, start: int) -> bool:
     """In a stream, a paragraph that has only begun may yet be more of the error."""
     rest = reply.text[start:].strip()
     gap = _ANOTHER_PARAGRAPH.search(rest)
-    return not gap or (reply.growing and len(rest) - gap.end() < _QUOTED)
+    return not gap or (reply.growing and len(rest) - gap.end() < _YOUNG_PARAGRAPH)
 
 
 def _with_the_broken_sentence(text: str, start: int) -> int:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from guardian.gate.boundaries import clean_cut, sentence_ends
-from guardian.gate.checks import find_faults
+from guardian.gate.checks import find_faults, rule_error
 from guardian.gate.reply import Fault, Reply, Setting
 from guardian.gate.request import Request
 from guardian.gate.rules import Mode
@@ -111,7 +111,7 @@ class _Healing:
             found = find_wrappers(reply)
         except Exception:
             logger.exception("The gate's reasoning rule failed.")
-            self._record(Fault("rule_error", 0, len(reply.text)))
+            self._record(rule_error(reply))
             return False
         wrappers = [each for each in found if self._record(Fault(each.rule, each.start, each.end))]
         if not wrappers:

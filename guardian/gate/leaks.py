@@ -72,7 +72,6 @@ _ARGUMENT = re.compile(
     r"^(?:(?:[ \t]*</?[a-z][^\n]*+\s*+){1,8}|(?:\A|(?<=\n\n))[a-z]\w*\n|[a-z]+_\w+\n|[a-z][\w.]{1,64}:\d{1,3})\Z",
     re.MULTILINE,
 )
-_JSON_LITERALS = scanner.register_all("{")
 _MARKER_LITERALS = scanner.register_all("<", "}") | TEMPLATE_TOKENS.numbers | RAW_RESPONSES.numbers | BLEMISHES.numbers
 
 
@@ -83,7 +82,7 @@ def find_tool_calls(reply: Reply) -> Iterator[Fault]:
         if call is not None and not is_an_example(text, start) and not is_laid_down(reply, text[start:end]):
             yield _call_from(text, call)
             return
-    if not _JSON_LITERALS.isdisjoint(reply.literals):
+    if text.find("{", reply.since) >= 0:
         yield from _bare_json_calls(reply)
     if text[-8:].rstrip().endswith((")", "}")):
         yield from _python_call(reply)
@@ -213,14 +212,14 @@ def _fenced_call_start(reply: Reply, call: int) -> int | None:
 
 def find_leaked_markers(reply: Reply) -> Iterator[Fault]:
     if not _MARKER_LITERALS.isdisjoint(reply.literals):
-        yield from _known_markers(reply)
+        yield from _built_in_markers(reply)
     for marker in reply.setting.thresholds.value("leak_marker", "markers"):
         reply.hold(len(reply.text) - len(marker))
         if (start := reply.text.find(marker, reply.since)) >= 0:
             yield Fault("leak_marker", start, len(reply.text))
 
 
-def _known_markers(reply: Reply) -> Iterator[Fault]:
+def _built_in_markers(reply: Reply) -> Iterator[Fault]:
     text = reply.text
     for start, end in TEMPLATE_TOKENS.spans(reply):
         if (

@@ -155,8 +155,8 @@ def _count(reply: Reply, group: list[Sign]) -> int:
         return len(group) // _SIGNS_PER_SIGN_IN_A_DRAFT + 2 * kinds.count(UNMISTAKABLE)
     # A text about users, or about prompts, names them in every sentence.
     different = {sign.kind if sign.kind is ABOUT_THE_ASKER else reply.text[sign.start : sign.end] for sign in group}
-    certainty = kinds.count(UNMISTAKABLE) or -_is_a_remark(reply, kinds[0] is ABOUT_THE_ASKER)
-    return len(different) + certainty + _restates_the_prompt(reply, group)
+    is_a_remark = UNMISTAKABLE not in kinds and _is_a_remark(reply, kinds[0] is ABOUT_THE_ASKER)
+    return len(different) + kinds.count(UNMISTAKABLE) + _restates_the_prompt(reply, group) - is_a_remark
 
 
 def _is_a_remark(reply: Reply, opens_with_a_user: bool) -> bool:

@@ -46,9 +46,10 @@ def screen(
     values = {rule: measured.value for rule, measured in measures.items()}
     values["self_repeat.min_chars"] = len(text)
     values["caps.min_letters"] = sum(char.isupper() or char.islower() for char in style.without_code(text))
-    if raw and raw != text:
-        values["remainder"], values["remainder.min_letters"] = healing.substance(text)
-    return Screening(findings, values, Reply(raw or text, setting))
+    if not raw or raw == text:
+        return Screening(findings, values, sent)
+    values["remainder"], values["remainder.min_letters"] = healing.substance(text)
+    return Screening(findings, values, Reply(raw, setting))
 
 
 def _health(reply: Reply) -> dict[str, float]:
